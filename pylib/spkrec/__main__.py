@@ -1,0 +1,3 @@
+from spkrec.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""The array type, and ways to cut work into blocks."""
+
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def spans(count: int, size: int) -> Iterator[slice]:
+    """Slices of at most `size` that cover range(count)."""
+    for start in range(0, count, size):
+        yield slice(start, min(start + size, count))
+
+
+def evenly_spaced(count: int, at_most: int) -> Array:
+    """Indices that spread over range(count)."""
+    taken = min(count, at_most)
+    return np.arange(taken) * count // max(taken, 1)
+
+
+def fingerprint(*arrays: Array) -> int:
+    """A 32-bit checksum that tells one model from another, and a damaged one from a whole one."""
+    checksum = 0
+    for array in arrays:
+        checksum = zlib.crc32(np.ascontiguousarray(array).reshape(-1).data, checksum)
+    return checksum

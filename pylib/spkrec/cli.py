@@ -1,0 +1,89 @@
+"""`spkrec TOOL ...`: finds the tool, and turns users' errors into one line."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+from spkrec import __version__, records
+from spkrec.errors import SpkrecError, describe
+from spkrec.log import say
+from spkrec.tools import GROUPS, TOOLS
+
+REDOING = "redoing, because"
+
+
+def _usage() -> str:
+    lines = ["usage: spkrec TOOL [options] INPUTS... OUTPUTS...", "       spkrec TOOL --help"]
+    for group, tools in GROUPS.items():
+        lines += ["", f"{group}:", *(f"  {name:24} {purpose}" for name, purpose in tools.items())]
+    return "\n".join(lines)
+
+
+def _run_tool(name: str, words: list[str]) -> None:
+    from spkrec.tools.common.options import Parser
+
+    tool = import_module(f"spkrec.tools.{name.replace('-', '_')}")
+    parser = Parser(name, TOOLS[name], tool.__doc__ or "")
+    tool.configure(parser)
+    tool.run(parser.parse(words))
+
+
+def _run_unless_done(record: str, command: list[str]) -> None:
+    records.start_noting(command)
+    reason = records.why_stale(record, command)
+    if reason is None:
+        say("up to date")
+        return
+    from spkrec.io.files import replacing
+
+    if os.path.exists(record):
+        say(f"{REDOING} {reason}")
+        os.remove(record)
+    _run_tool(command[0], command[1:])
+    content = records.dump()
+    with replacing(record) as stream:
+        stream.write(content)
+
+
+def run(words: list[str]) -> int:
+    """Run one command line and return its exit status."""
+    record = ""
+    if words and words[0].startswith("--record="):
+        record, words = words[0].removeprefix("--record="), words[1:]
+    name = words[0] if words else ""
+    if name in ("--help", "-h", "--version"):
+        print(f"spkrec {__version__}" if name == "--version" else _usage())
+        return 0
+    if name not in TOOLS:
+        from difflib import get_close_matches
+
+        hint = "".join(f" Did you mean {match}?" for match in get_close_matches(name, TOOLS, 1))
+        say(f"spkrec: there is no tool '{name}'.{hint} spkrec --help lists them." if name else _usage())
+        return 2
+    try:
+        if record:
+            _run_unless_done(record, words)
+        else:
+            _run_tool(name, words[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (SpkrecError, OSError) as error:
+        say(f"spkrec {name}: error: {describe(error)}")
+        return 1
+    except MemoryError:
+        say(f"spkrec {name}: error: out of memory; grant the job more, or choose smaller sizes")
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0
+
+
+def main() -> None:
+    # Idle BLAS threads would otherwise spin on the cores that our own threads need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,40 @@
+"""Errors that users can cause, each shown as one line with no traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class SpkrecError(Exception):
+    """Bad input or settings."""
+
+
+class NoSpeechError(SpkrecError):
+    """Readable audio that is silent or too short. A corpus run names it and goes on."""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise SpkrecError(message)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put a file, line or key in front of the message of any error raised inside."""
+    try:
+        yield
+    except SpkrecError as error:
+        raise type(error)(f"{place}: {error}") from None
+    except OSError as error:
+        raise SpkrecError(f"{place}: {describe(error)}") from None
+
+
+def some(names: list[str], shown: int = 3) -> str:
+    """The first few of a list of names, for a message."""
+    rest = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest

@@ -1,0 +1,1 @@
+"""Samples to feature frames. Typed functions over arrays, with no files and no command line."""

@@ -1,0 +1,62 @@
+"""Mean and variance normalisation, over an utterance or a sliding window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spkrec.arrays import Array, spans
+from spkrec.settings import Settings, setting
+
+_VARIANCE_FLOOR = 1e-10
+_BLOCK_FRAMES = 4096
+
+
+@dataclass(frozen=True)
+class CmvnSettings(Settings):
+    cmn: str = setting("sliding", "where to take the mean", choices=("none", "utterance", "sliding"))
+    norm_vars: bool = setting(False, "also divide by the standard deviation")
+    cmn_window: int = setting(600, "frames in the sliding window", low=1, high=10**9)
+    center: bool = setting(False, "centre the window on the frame, rather than end it there")
+    min_cmn_window: int = setting(100, "least frames in a window that is not centred", low=1, high=10**9)
+
+
+def _windows(times: Array, count: int, settings: CmvnSettings) -> tuple[Array, Array]:
+    """Kaldi's windows, which slide inwards at the ends rather than shrink."""
+    if settings.center:
+        start = (times - settings.cmn_window // 2).clip(0)
+        end = start + settings.cmn_window
+    else:
+        start = (times - settings.cmn_window).clip(0)
+        end = (times + 1).clip(settings.min_cmn_window)
+    return (start - (end - count).clip(0)).clip(0), end.clip(max=count)
+
+
+def _window_means(values: Array, start: Array, end: Array) -> Array:
+    running = np.zeros((len(values) + 1, values.shape[1]))
+    np.cumsum(values, axis=0, dtype=np.float64, out=running[1:])
+    means: Array = running.take(end, axis=0)
+    means -= running.take(start, axis=0)
+    means /= (end - start)[:, None]
+    return means
+
+
+def normalise(frames: Array, settings: CmvnSettings) -> Array:
+    count = len(frames)
+    if settings.cmn == "none" or not count:
+        return frames
+    if settings.cmn == "utterance" or (settings.center and count <= settings.cmn_window):
+        centred: Array = frames - frames.mean(axis=0, dtype=np.float64).astype(np.float32)
+        if settings.norm_vars:
+            centred /= np.sqrt(np.square(centred).mean(axis=0, dtype=np.float64).clip(_VARIANCE_FLOOR))
+        return centred
+    result = np.empty(frames.shape, np.float32)
+    for block in spans(count, max(_BLOCK_FRAMES, settings.cmn_window)):
+        start, end = _windows(np.arange(block.start, block.stop), count, settings)
+        first = start.min()
+        nearby, start, end = frames[first : end.max()], start - first, end - first
+        means = _window_means(nearby, start, end)
+        np.subtract(frames[block], means.astype(np.float32), out=result[block])
+        if settings.norm_vars:
+            squares = _window_means(np.square(nearby, dtype=np.float64), start, end)
+            result[block] /= np.sqrt((squares - means**2).clip(_VARIANCE_FLOOR))
+    return result

@@ -1,0 +1,34 @@
+"""Samples to the frames that models see: features, deltas, normalisation, and then only the voiced frames."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from spkrec.arrays import Array
+from spkrec.errors import NoSpeechError
+from spkrec.features.cmvn import CmvnSettings, normalise
+from spkrec.features.deltas import DeltaSettings, add_deltas
+from spkrec.features.mfcc import CepstrumSettings, mfcc
+from spkrec.features.spectrum import Frames
+from spkrec.features.vad import VadSettings, voiced_frames
+from spkrec.settings import setting
+
+FEATURES: dict[str, Callable[[Array, CepstrumSettings], Frames]] = {
+    "mfcc": mfcc,
+}
+
+
+@dataclass(frozen=True)
+class FrontEnd(CmvnSettings, DeltaSettings, VadSettings, CepstrumSettings):
+    feature: str = setting("mfcc", "kind of feature", choices=tuple(FEATURES))
+    vad: bool = setting(True, "keep only the frames that the energy detector calls speech")
+    min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)
+
+    def extract(self, samples: Array) -> Array:
+        values, log_energy = FEATURES[self.feature](samples, self)
+        voiced = voiced_frames(log_energy, self)
+        # Silence is no speaker's, even when every frame is to be kept.
+        if (count := int(voiced.sum())) < self.min_frames:
+            cause = "silent" if count == 0 and len(voiced) else "too short"
+            raise NoSpeechError(f"{cause}: {count} of {len(voiced)} frames hold speech")
+        frames = normalise(add_deltas(values, self), self)
+        return frames.compress(voiced, axis=0) if self.vad else frames

@@ -1,0 +1,1 @@
+"""Files: tables, audio, data directories, trials and models."""

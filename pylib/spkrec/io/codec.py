@@ -1,0 +1,155 @@
+"""Kaldi's objects to and from bytes. The only module that touches kaldiio.
+
+kaldiio gets only streams whose type has been checked here, through a reader that refuses absurd sizes and
+short reads. It never sees a pickle. Text and integer vectors are handled here.
+"""
+
+import struct
+from typing import IO
+
+import numpy as np
+from kaldiio import matio
+
+from spkrec.arrays import Array
+from spkrec.errors import SpkrecError, require
+
+MAX_OBJECT_BYTES = 1 << 32
+MAX_KEY_BYTES = 4096
+_PIECE_BYTES = 1 << 24
+_BINARY = b"\0B"
+_TYPES = (b"FM ", b"DM ", b"FV ", b"DV ", b"CM ", b"CM2", b"CM3")
+_SIZED_INTEGER = np.dtype([("size", "u1"), ("value", "<i4")])
+
+
+def read_exactly(stream: IO[bytes], count: int) -> bytes:
+    if not 0 <= count <= MAX_OBJECT_BYTES:
+        raise SpkrecError(f"corrupt header: it claims {count} bytes, and the limit for one object is 4 GiB")
+    # In pieces, so that a false size takes no more memory than the data that is really there.
+    pieces = [stream.read(min(count, _PIECE_BYTES))]
+    missing = count - len(pieces[0])
+    while missing and pieces[-1]:
+        pieces.append(stream.read(min(missing, _PIECE_BYTES)))
+        missing -= len(pieces[-1])
+    if missing:
+        raise SpkrecError(f"truncated: the data ends {missing} bytes early")
+    return b"".join(pieces)
+
+
+class _Guarded:
+    """A stream that first replays the bytes already checked."""
+
+    def __init__(self, head: bytes, stream: IO[bytes]) -> None:
+        self._head, self._stream = head, stream
+
+    def read(self, count: int) -> bytes:
+        if self._head:
+            taken, self._head = self._head[:count], self._head[count:]
+            return taken
+        return read_exactly(self._stream, count)
+
+
+def read_key(stream: IO[bytes]) -> str | None:
+    """The next key of an archive, or None at its end."""
+    key = bytearray()
+    while byte := stream.read(1):
+        if not byte.isspace():
+            key += byte
+            if byte < b" " or len(key) > MAX_KEY_BYTES:
+                raise SpkrecError("not a Kaldi archive, or a corrupt one: no key where one should start")
+        elif key:
+            try:
+                name = key.decode("utf-8-sig")
+            except UnicodeDecodeError:
+                raise SpkrecError("corrupt archive: a key is not UTF-8 text") from None
+            require(byte in b" \t", f"key {name} has no value")
+            return name
+    require(not key, "truncated: the data ends inside a key")
+    return None
+
+
+def _read_integers(stream: IO[bytes]) -> Array:
+    (count,) = struct.unpack("<i", read_exactly(stream, 4))
+    items = np.frombuffer(read_exactly(stream, count * _SIZED_INTEGER.itemsize), _SIZED_INTEGER)
+    require((items["size"] == 4).all(), "not a vector of 32-bit integers")
+    return items["value"].copy()
+
+
+def _read_binary(stream: IO[bytes]) -> Array:
+    kind = read_exactly(stream, 1)
+    if kind == b"\4":
+        return _read_integers(stream)
+    kind += read_exactly(stream, 2)
+    if kind in (b"CM2", b"CM3"):
+        kind += read_exactly(stream, 1)
+    if kind[:3] not in _TYPES or not kind.endswith(b" "):
+        raise SpkrecError(f"not a Kaldi matrix or vector: its type is {kind!r}")
+    try:
+        with np.errstate(all="ignore"):
+            array: Array = matio.read_matrix_or_vector(_Guarded(_BINARY + kind, stream))
+    except (AssertionError, ValueError):
+        raise SpkrecError("corrupt header") from None
+    return np.ascontiguousarray(array, np.float32) if kind.startswith(b"C") else array
+
+
+def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
+    lines = [start if start == b"\n" else start + stream.readline(_PIECE_BYTES)]
+    require(not lines[0].startswith(b"PKL"), "the entry is a Python pickle, which is never loaded")
+    try:
+        if not lines[0].lstrip().startswith(b"["):
+            require(lines[0].endswith(b"\n"), "truncated, or not a Kaldi matrix or vector")
+            return np.array(lines[0].split(), dtype=np.int32)
+        while b"]" not in lines[-1]:
+            lines.append(stream.readline(_PIECE_BYTES))
+            require(lines[-1] and b"\0" not in lines[-1], "truncated: a text matrix has no closing ]")
+        body = b"".join(lines).strip()
+        require(body.endswith(b"]"), "something follows the closing ] on its line")
+        rows = [row for line in body[1:-1].splitlines() if (row := line.split())]
+        require(len({len(row) for row in rows}) <= 1, "the rows of a text matrix differ in length")
+        with np.errstate(over="ignore"):
+            values = np.array(rows, dtype=dtype)
+    except (ValueError, OverflowError):
+        raise SpkrecError(f"not a Kaldi matrix or vector: it starts with {lines[0][:24]!r}") from None
+    return values.reshape(-1) if len(lines) == 1 else values
+
+
+def read_object(stream: IO[bytes], *, binary: bool = False, text_type: type = np.float32) -> Array:
+    """A matrix, a vector or an integer vector. With `binary`, the two-byte binary mark is already read."""
+    if binary:
+        return _read_binary(stream)
+    start = read_exactly(stream, 1)
+    if start != _BINARY[:1]:
+        return _read_text(start, stream, text_type)
+    require(read_exactly(stream, 1) == _BINARY[1:], "corrupt header")
+    return _read_binary(stream)
+
+
+def _as_text(array: Array) -> str:
+    if array.dtype.kind == "i":
+        return "".join(f"{value} " for value in array.tolist()) + "\n"
+    row = ("%.9g " if array.dtype == np.float32 else "%.17g ") * array.shape[-1]
+    if array.ndim == 1 or not array.size:
+        return f" [ {row % tuple(array.tolist()) if array.size else ''}]\n"
+    return " [" + "".join("\n  " + row % tuple(values) for values in array.tolist()) + "]\n"
+
+
+def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compression: int = 0) -> None:
+    """`compression` is one of Kaldi's methods (1 to 7), or 0 for none. It applies to binary matrices."""
+    if array.ndim == 2 and not array.size:
+        array = array.reshape(0, 0)  # Kaldi refuses a matrix with only one empty side
+    if text:
+        stream.write(_as_text(array).encode())
+    elif array.dtype.kind == "i":
+        items = np.empty(1 + len(array), _SIZED_INTEGER)
+        items["size"], items["value"] = 4, np.append(len(array), array)
+        stream.write(_BINARY + items.tobytes())
+    elif compression and array.ndim == 2 and array.size:
+        with np.errstate(all="ignore"):
+            matio.write_array(stream, array.astype(np.float32), compression_method=compression)
+    else:
+        matio.write_array(stream, array)
+
+
+def check_finite(array: Array) -> Array:
+    if not np.isfinite(array).all():
+        raise SpkrecError("it holds NaN or infinity")
+    return array

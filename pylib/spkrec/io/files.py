@@ -1,0 +1,128 @@
+"""Kaldi's extended file names (a path, `-`, `command |`, `| command`), and files that appear whole."""
+
+import filecmp
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from signal import SIGPIPE
+from typing import IO
+
+from spkrec import records
+from spkrec.errors import SpkrecError, require
+
+_BUFFER_BYTES = 1 << 16
+
+
+def is_input_pipe(name: str) -> bool:
+    return name.rstrip().endswith("|")
+
+
+def _note_files_named_in(command: str) -> None:
+    import shlex
+
+    with suppress(ValueError):
+        folder = ""
+        words = shlex.split(command)
+        for before, word in zip(["", *words], words, strict=False):
+            if before == "cd":
+                folder = word
+            elif os.path.isfile(path := os.path.join(folder, word)):
+                records.note_input(path)
+
+
+@contextmanager
+def _pipe(command: str, *, into: bool) -> Iterator[IO[bytes]]:
+    from subprocess import PIPE, Popen, TimeoutExpired
+
+    _note_files_named_in(command)
+    process = Popen(
+        ["bash", "-o", "pipefail", "-c", command], stdin=PIPE if into else None, stdout=None if into else PIPE
+    )
+    stream = process.stdin or process.stdout
+    assert stream is not None
+    failure = f"the command `{command.strip()}` "
+    try:
+        with stream:
+            yield stream
+            while not into and stream.read(_BUFFER_BYTES):
+                pass
+    except BrokenPipeError:
+        if not into:
+            raise
+        raise SpkrecError(f"{failure}stopped reading, with status {process.wait()}") from None
+    except SpkrecError:
+        # Data that ends early is only the symptom when its source has failed.
+        with suppress(TimeoutExpired):
+            process.wait(timeout=1)
+        if into or process.returncode in (None, 0, -SIGPIPE, 128 + SIGPIPE):
+            process.terminate()
+            raise
+    except BaseException:
+        process.terminate()
+        raise
+    status = process.wait()
+    require(status == 0, f"{failure}failed with status {status}")
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[IO[bytes]]:
+    """Write beside `path` and rename at the end. Identical content leaves the old file and its time alone."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:
+            yield device
+        return
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    partial = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.partial")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with open(partial, "xb", _BUFFER_BYTES) as stream:
+            yield stream
+        filecmp.clear_cache()
+        if not os.path.exists(target):
+            os.replace(partial, target)
+        elif not filecmp.cmp(partial, target, shallow=False):
+            os.chmod(partial, os.stat(target).st_mode)
+            os.replace(partial, target)
+    except OSError as error:
+        if error.filename in (None, partial) and not isinstance(error, BrokenPipeError):
+            error.filename = path
+        raise
+    finally:
+        with suppress(OSError):
+            os.remove(partial)
+    records.note_output(path)
+
+
+def open_file(path: str) -> IO[bytes]:
+    """Open a plain path, which is never taken for a command."""
+    require("\0" not in path, f"{path!r} is not a file name")
+    records.note_input(path)
+    return open(path, "rb", _BUFFER_BYTES)
+
+
+def exists(path: str) -> bool:
+    records.note_input(path)
+    return os.path.exists(path)
+
+
+def reading(name: str) -> AbstractContextManager[IO[bytes]]:
+    if name == "-":
+        return nullcontext(sys.stdin.buffer)
+    return _pipe(name.rstrip()[:-1], into=False) if is_input_pipe(name) else open_file(name)
+
+
+def writing(name: str) -> AbstractContextManager[IO[bytes]]:
+    if name in ("-", "/dev/stdout"):
+        return nullcontext(sys.stdout.buffer)
+    require(name.strip(), "an output has an empty name")
+    return _pipe(name.lstrip()[1:], into=True) if name.lstrip().startswith("|") else replacing(name)
+
+
+def concatenate(inputs: list[str], output: str) -> None:
+    with writing(output) as joined:
+        for name in inputs:
+            with reading(name) as part:
+                while piece := part.read(1 << 20):
+                    joined.write(piece)

@@ -1,0 +1,72 @@
+"""Writing Kaldi tables."""
+
+import os
+from contextlib import ExitStack
+from typing import IO
+
+from spkrec.arrays import Array
+from spkrec.errors import SpkrecError, blaming, require
+from spkrec.io.codec import MAX_KEY_BYTES, check_finite, write_object
+from spkrec.io.files import writing
+from spkrec.io.specifiers import parse_specifier
+from spkrec.io.text import read_map
+from spkrec.log import say
+
+
+class TableWriter(ExitStack):
+    """Use in a `with` block. Files appear only if the block ends well. Scripts hold absolute paths."""
+
+    def __init__(self, wspecifier: str, compression: int = 0) -> None:
+        super().__init__()
+        self._specifier = parse_specifier(wspecifier, for_writing=True)
+        self._compression = compression
+        self._keys: set[str] = set()
+        self._archive: IO[bytes] | None = None
+        self._script: IO[bytes] | None = None
+        self._destinations: dict[str, str] = {}
+
+    def __enter__(self) -> "TableWriter":
+        archive, script = self._specifier.archive, self._specifier.script
+        with ExitStack() as opened:
+            if script and archive:
+                self._script = opened.enter_context(writing(script))
+                self._path = os.path.abspath(archive)
+            if archive:
+                self._archive = opened.enter_context(writing(archive))
+            else:
+                self._destinations = read_map(self._specifier.name)
+            self.push(opened.pop_all())
+        return self
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def write(self, key: str, array: Array) -> None:
+        encoded = key.encode()
+        with blaming(f"{self._specifier.name}: cannot write {key}"):
+            is_word = key.split() == [key] and min(encoded) >= ord(" ") and len(encoded) <= MAX_KEY_BYTES
+            require(is_word, f"a key is one word of at most {MAX_KEY_BYTES} bytes")
+            require(key not in self._keys, "duplicate key")
+            check_finite(array)
+        self._keys.add(key)
+        if self._archive is None:
+            self._write_to_own_file(key, array)
+            return
+        self._archive.write(encoded + b" ")
+        if self._script:
+            self._script.write(f"{key} {self._path}:{self._archive.tell()}\n".encode())
+        self._encode(self._archive, array)
+        if "f" in self._specifier.flags:
+            self._archive.flush()
+
+    def _encode(self, stream: IO[bytes], array: Array) -> None:
+        write_object(stream, array, text="t" in self._specifier.flags, compression=self._compression)
+
+    def _write_to_own_file(self, key: str, array: Array) -> None:
+        if key in self._destinations:
+            with writing(self._destinations[key]) as stream:
+                self._encode(stream, array)
+        elif "p" in self._specifier.flags:
+            say(f"warning: skipped {key}: {self._specifier.name} names no file for it")
+        else:
+            raise SpkrecError(f"{self._specifier.name} names no file for {key}")

@@ -1,0 +1,199 @@
+"""Reading Kaldi tables, in order or by key."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from itertools import islice, pairwise
+from typing import IO, TypeVar
+
+import numpy as np
+
+from spkrec import records
+from spkrec.arrays import Array, evenly_spaced
+from spkrec.errors import SpkrecError, blaming, require
+from spkrec.io.codec import check_finite, read_key, read_object
+from spkrec.io.files import open_file, reading
+from spkrec.io.shards import WHOLE, Shard
+from spkrec.io.specifiers import Location, Specifier, parse_location, parse_specifier
+from spkrec.io.text import read_map
+from spkrec.log import progress, say
+
+Value = TypeVar("Value")
+Entry = tuple[str, Array]
+
+# Kaldi lets a row range overshoot a little, because segment times round differently from frames.
+_ROW_OVERSHOOT = 3
+
+
+def read_archive(name: str, read_value: Callable[[IO[bytes]], Value]) -> Iterator[tuple[str, Value]]:
+    seen: set[str] = set()
+    place = name
+    with reading(name) as stream:
+        while True:
+            with blaming(place):
+                key = read_key(stream)
+            if key is None:
+                return
+            with blaming(f"{name}: key {key}"):
+                require(key not in seen, "duplicate key")
+                value = read_value(stream)
+            seen.add(key)
+            place = f"{name}: after key {key}"
+            yield key, value
+
+
+def _cut(array: Array, ranges: tuple[slice, ...]) -> Array:
+    require(len(ranges) <= array.ndim, "a vector has no columns to take a range of")
+    for part, size, slack in zip(ranges, array.shape, (_ROW_OVERSHOOT, 0), strict=False):
+        if part.stop is not None and (part.start >= size or part.stop > size + slack):
+            raise SpkrecError(f"the range {part.start}:{part.stop - 1} is outside the shape {array.shape}")
+    return array[ranges]
+
+
+class _Fetcher(ExitStack):
+    """Reads objects from where scp lines point, keeping the latest archive open."""
+
+    _name = ""
+    _stream: IO[bytes]
+
+    def fetch(self, location: Location) -> Array:
+        if location.offset is None:
+            with reading(location.name) as stream:
+                array = read_object(stream)
+        else:
+            if location.name != self._name:
+                self.close()
+                self._name = ""
+                self._stream = self.enter_context(open_file(location.name))
+                self._name = location.name
+            self._stream.seek(location.offset)
+            array = read_object(self._stream)
+        return check_finite(_cut(array, location.ranges))
+
+
+def _sizes(locations: list[Location]) -> list[float]:
+    """Each entry's bytes, from the gaps between offsets; the mean where there is no gap to go by."""
+    gaps = [
+        max(0, (after.offset or 0) - (before.offset or 0)) if before.name == after.name else 0
+        for before, after in pairwise(locations)
+    ]
+    usual = sum(gaps) / max(1, np.count_nonzero(gaps)) or 1.0
+    return [float(gap or usual) for gap in [*gaps, 0]]
+
+
+def _read_script(name: str) -> dict[str, Location]:
+    locations = {}
+    for key, value in read_map(name).items():
+        try:
+            locations[key] = parse_location(value)
+        except SpkrecError as error:
+            raise SpkrecError(f"{name}: key {key}: {error}") from None
+    return locations
+
+
+class Table:
+    """A table to read in order, as often as its source allows. With `p`, bad entries are named and skipped."""
+
+    def __init__(self, rspecifier: str, shard: Shard = WHOLE) -> None:
+        self.specifier: Specifier = parse_specifier(rspecifier)
+        self.name = self.specifier.name
+        self.failed = 0
+        self.locations: dict[str, Location] | None = None
+        self._shard = shard
+        if self.specifier.script:
+            self.locations = _read_script(self.name)
+            if shard != WHOLE:
+                sizes = _sizes(list(self.locations.values()))
+                self.locations = dict(shard.take(list(self.locations.items()), sizes))
+
+    def __iter__(self) -> Iterator[Entry]:
+        if self.locations is not None:
+            return self.fetch(list(self.locations))
+        return islice(self._stream(), self._shard.job - 1, None, self._shard.jobs)
+
+    def with_progress(self) -> Iterator[Entry]:
+        return progress(self, None if self.locations is None else len(self.locations), "entries")
+
+    def sample(self, count: int) -> Iterator[Entry]:
+        """Entries spread over a script, or the first of an archive."""
+        if self.locations is None:
+            return islice(self, count)
+        keys = list(self.locations)
+        return self.fetch([keys[index] for index in evenly_spaced(len(keys), count)])
+
+    def note_files(self) -> None:
+        """Note the archives behind a script, for a command whose jobs read them in its place."""
+        for name in {location.name for location in (self.locations or {}).values()}:
+            records.note_input(name)
+
+    def fetch(self, keys: list[str]) -> Iterator[Entry]:
+        assert self.locations is not None
+        with _Fetcher() as fetcher:
+            for key in keys:
+                try:
+                    with blaming(f"{self.name}: key {key} in {self.locations[key].name}"):
+                        array = fetcher.fetch(self.locations[key])
+                except SpkrecError as error:
+                    self._skip_or_raise(error)
+                else:
+                    yield key, array
+
+    def _stream(self) -> Iterator[Entry]:
+        try:
+            for key, array in read_archive(self.name, read_object):
+                if np.isfinite(array).all():
+                    yield key, array
+                else:
+                    self._skip_or_raise(SpkrecError(f"{self.name}: key {key}: it holds NaN or infinity"))
+        except SpkrecError as error:
+            self._skip_or_raise(error)
+
+    def _skip_or_raise(self, error: SpkrecError) -> None:
+        if "p" not in self.specifier.flags:
+            raise error
+        self.failed += 1
+        say(f"warning: skipped {error}")
+
+
+class KeyedTable:
+    """A table to read by key. An archive's entries are kept in memory unless `s,cs` or `o` allow less."""
+
+    def __init__(self, rspecifier: str) -> None:
+        self._table = Table(rspecifier)
+        self._flags = self._table.specifier.flags
+        self._unread = iter(self._table)
+        self._kept: dict[str, Array] = {}
+        self._last_read = self._last_asked = ""
+
+    def __enter__(self) -> "KeyedTable":
+        return self
+
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        if error_type is None and self._table.locations is None:
+            for _entry in self._unread:  # a pipe's failure only shows at its end
+                pass
+
+    def __getitem__(self, key: str) -> Array:
+        if self._table.locations is None:
+            array = self._from_archive(key)
+        else:
+            array = dict(self._table.fetch([key])).get(key) if key in self._table.locations else None
+        if array is None:
+            raise SpkrecError(f"{self._table.name} has no entry for {key}")
+        return array
+
+    def _from_archive(self, key: str) -> Array | None:
+        name = self._table.name
+        if "cs" in self._flags:
+            require(key >= self._last_asked, f"{name}: 'cs' is set, but {key} is asked for out of order")
+            self._last_asked = key
+            self._kept = {kept: array for kept, array in self._kept.items() if kept >= key}
+        while key not in self._kept and not ("s" in self._flags and self._last_read > key):
+            found, array = next(self._unread, ("", None))
+            if array is None:
+                break
+            in_order = "s" not in self._flags or found > self._last_read
+            require(in_order, f"{name}: 's' is set, but {found} comes after {self._last_read}")
+            self._last_read = found
+            if found >= self._last_asked:
+                self._kept[found] = array
+        return self._kept.pop(key, None) if "o" in self._flags else self._kept.get(key)

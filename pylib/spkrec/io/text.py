@@ -1,0 +1,77 @@
+"""Text files that users write: UTF-8, with or without a BOM, with any line ending."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+
+from spkrec.errors import SpkrecError, require
+from spkrec.io.files import reading, writing
+
+MAX_LINE_CHARACTERS = 1 << 24
+_CHUNK_CHARACTERS = 1 << 18
+
+
+def read_chunks(name: str) -> Iterator[tuple[int, list[str]]]:
+    """Runs of lines, blank ones included, each with the number of its first line."""
+    advice = f"{name}: not UTF-8 text; save it as UTF-8"
+    number = 1
+    with reading(name) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig")  # type: ignore[type-var]
+        try:
+            while chunk := text.read(_CHUNK_CHARACTERS):
+                rest = text.readline(MAX_LINE_CHARACTERS)
+                require("\0" not in chunk + rest, advice)
+                # Files joined with `cat` keep their BOMs.
+                lines = (chunk + rest).replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
+                too_long = f"{name}:{number + len(lines) - 1}: the line is over 16 million characters long"
+                require(len(rest) < MAX_LINE_CHARACTERS, too_long)
+                yield number, lines
+                number += len(lines)
+        except UnicodeDecodeError:
+            raise SpkrecError(advice) from None
+        finally:
+            text.detach()
+
+
+def read_lines(name: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines, stripped, without the blank ones."""
+    for first, lines in read_chunks(name):
+        for number, line in enumerate(lines, first):
+            if stripped := line.strip():
+                yield number, stripped
+
+
+def read_pairs(name: str, fields: int | None = None) -> Iterator[tuple[int, str, str]]:
+    """Each line's number, key and the rest. `fields` is how many words the rest must have."""
+    for number, line in read_lines(name):
+        words = line.split(None, 1 if fields is None else -1)
+        if len(words) != 1 + (fields or 1):
+            wanted = "a key and a value" if fields is None else f"{fields + 1} fields"
+            raise SpkrecError(
+                f"{name}:{number}: expected {wanted}, separated by spaces or tabs, but found {line[:80]!r}"
+            )
+        yield number, words[0], " ".join(words[1:])
+
+
+def read_map(name: str, fields: int | None = None) -> dict[str, str]:
+    """A file of `key value` lines, such as wav.scp or utt2spk."""
+    values: dict[str, str] = {}
+    for number, key, value in read_pairs(name, fields):
+        if key in values:
+            raise SpkrecError(f"{name}:{number}: duplicate key {key}")
+        values[key] = value
+    return values
+
+
+def read_keys(names: Iterable[str]) -> set[str]:
+    """The first word of every line of some files."""
+    return {line.split()[0] for name in names for _, line in read_lines(name)}
+
+
+def write_lines(name: str, lines: Iterable[str]) -> None:
+    with writing(name) as stream:
+        stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def write_map(name: str, values: Mapping[str, str]) -> None:
+    """Write in Kaldi's order: code points sort as UTF-8's bytes do in the C locale."""
+    write_lines(name, (f"{key} {values[key]}" for key in sorted(values)))

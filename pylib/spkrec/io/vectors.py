@@ -1,0 +1,61 @@
+"""A table of vectors as one matrix."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from spkrec.arrays import Array
+from spkrec.errors import SpkrecError, blaming, require, some
+from spkrec.io.tables import Entry, Table
+from spkrec.io.text import read_map
+from spkrec.models.labelled import Labelled
+from spkrec.parallel import batched
+
+
+def stack_vectors(entries: Iterable[Entry], name: str) -> tuple[list[str], Array]:
+    """Keys and float32 rows. A matrix of one row counts as a vector."""
+    keys: list[str] = []
+    rows = bytearray()
+    size = 0
+    for key, vector in entries:
+        if not vector.size or (vector.ndim == 2 and len(vector) != 1):
+            raise SpkrecError(f"{name}: key {key}: expected a vector, but its shape is {vector.shape}")
+        size = size or vector.size
+        if vector.size != size:
+            raise SpkrecError(f"{name}: key {key} has {vector.size} dimensions, but {keys[0]} has {size}")
+        keys.append(key)
+        rows += vector.astype(np.float32).data
+    return keys, np.frombuffer(rows, np.float32).reshape(len(keys), size)
+
+
+def read_vectors(table: Table) -> tuple[list[str], Array]:
+    keys, vectors = stack_vectors(table, table.name)
+    require(keys, f"{table.name}: the table is empty")
+    return keys, vectors
+
+
+def check_accounted_for(wanted: Iterable[str], found: Iterable[str], lost: set[str], name: str) -> None:
+    """No utterance goes missing unless it was named as lost."""
+    missing = sorted(set(wanted).difference(found, lost))
+    require(not missing, f"{name} has no entry for {some(missing)}")
+
+
+def read_labelled(rspecifier: str, utt2spk: str, lost: set[str]) -> Labelled:
+    """The vectors of the utterances in utt2spk, which may name only part of the table."""
+    speaker_of = read_map(utt2spk, 1)
+    table = Table(rspecifier)
+    keys, vectors = stack_vectors((entry for entry in table if entry[0] in speaker_of), table.name)
+    check_accounted_for(speaker_of, keys, lost, table.name)
+    require(keys, f"{table.name} has no vector for any utterance of {utt2spk}")
+    return Labelled.from_names(vectors, [speaker_of[key] for key in keys], keys)
+
+
+def map_vectors(
+    function: Callable[[Array], Array], entries: Iterable[Entry], name: str, block: int
+) -> Iterator[Entry]:
+    """Apply a function of a matrix of rows to a table, a block at a time."""
+    for batch in batched(entries, block, lambda _: 1):
+        keys, vectors = stack_vectors(batch, name)
+        with blaming(name):
+            results = function(vectors).astype(np.float32)
+        yield from zip(keys, results, strict=True)

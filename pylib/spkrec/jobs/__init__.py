@@ -1,0 +1,1 @@
+"""Launchers: run a command as jobs, here or through a scheduler."""

@@ -1,0 +1,61 @@
+"""Back ends: a transform and a scorer, trained on any table of vectors."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+from spkrec.arrays import Array
+from spkrec.models.cosine import Cosine
+from spkrec.models.labelled import Labelled
+from spkrec.models.plda import Plda, simplified_em, two_covariance_em
+from spkrec.models.transforms import STEPS, Transform, fit_transform
+from spkrec.settings import Settings, setting
+
+
+class Scorer(Protocol):
+    """Scores are `enrol(speakers) @ probe(tests).T`, so any block of trials is one matrix product."""
+
+    def enrol(self, speakers: Labelled) -> Array: ...
+
+    def probe(self, vectors: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class BackEnd:
+    transform: Transform
+    scorer: Scorer
+
+    def enrol(self, speakers: Labelled) -> Array:
+        return self.scorer.enrol(speakers.with_vectors(self.transform.apply(speakers.vectors)))
+
+    def probe(self, vectors: Array) -> Array:
+        return self.scorer.probe(self.transform.apply(vectors).astype(float))
+
+
+def _train_plda(data: Labelled, settings: "BackEndSettings") -> Plda:
+    data.require_variation("PLDA")
+    models = simplified_em(data, settings.plda_rank) if settings.plda_rank else two_covariance_em(data)
+    return next(islice(models, settings.plda_iterations, None))
+
+
+METHODS: dict[str, Callable[[Labelled, "BackEndSettings"], Scorer]] = {
+    "plda": _train_plda,
+    "cosine": lambda data, settings: Cosine(),
+}
+
+
+@dataclass(frozen=True)
+class BackEndSettings(Settings):
+    method: str = setting("plda", "how to score", choices=tuple(METHODS))
+    transform: str = setting("wccn,length-norm", f"steps before scoring, in order, from {', '.join(STEPS)}")
+    lda_dim: int = setting(200, "dimensions that lda keeps, if there are more speakers than that", low=1)
+    plda_rank: int = setting(
+        0, "size of simplified PLDA's speaker subspace; 0 for two-covariance PLDA", low=0
+    )
+    plda_iterations: int = setting(10, "EM iterations", low=0)
+
+
+def train_back_end(data: Labelled, settings: BackEndSettings) -> BackEnd:
+    transform, transformed = fit_transform(data, settings.transform, settings.lda_dim)
+    return BackEnd(transform, METHODS[settings.method](transformed, settings))

@@ -1,0 +1,131 @@
+"""Training the i-vector extractor by EM with minimum divergence, from a randomised SVD."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from spkrec.arrays import Array, spans
+from spkrec.errors import require
+from spkrec.models.gmm import Gmm
+from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, as_rows, matrices_per_batch
+from spkrec.models.linalg import descending_eigen, orthonormal_basis, unpack
+from spkrec.models.statistics import checked_statistics
+from spkrec.models.trainer import Entry, Sampler
+from spkrec.parallel import batched, for_each, ordered_map
+from spkrec.settings import Settings, setting
+
+MAX_MODEL_BYTES = 32 << 30
+_BLOCK_BYTES = 384 << 20
+_MOST_BLOCK_UTTERANCES = 512
+_SAMPLE_BYTES = 256 << 20
+_TASK_CELLS = 1 << 21
+_POWER_ITERATIONS = 2
+_OVERSAMPLING = 20
+_START_RELEVANCE = 4.0
+
+
+@dataclass(frozen=True)
+class ExtractorSettings(Settings):
+    rank: int = setting(100, "dimension of the i-vectors", low=1, high=4096)
+    seed: int = setting(0, "for the randomised SVD that EM starts from", low=0)
+
+
+@dataclass(frozen=True)
+class ExtractorSums:
+    weighted_moments: Array  # Σ n_c·E[wwᵀ], packed: (M, R(R+1)/2)
+    cross: Array  # Σ f·E[w]ᵀ: (M, D, R)
+    moments: Array  # Σ E[wwᵀ], packed
+    log_evidence: float
+    frames: float
+    utterances: int
+
+
+def _principal_loadings(rows: Array, rank: int, random: np.random.Generator) -> Array:
+    """The rows' leading directions (dimensions, at most rank), each scaled by its deviation."""
+    left = random.standard_normal((len(rows), min(len(rows), rank + _OVERSAMPLING)), np.float32)
+    for _ in range(_POWER_ITERATIONS):
+        left = orthonormal_basis(rows @ orthonormal_basis(rows.T @ left))
+    projected = rows.T @ left
+    _, rotation = descending_eigen((projected.T @ projected).astype(np.float64))
+    loadings: Array = projected @ (rotation[:, :rank] / np.sqrt(len(rows))).astype(np.float32)
+    return loadings
+
+
+class ExtractorTrainer:
+    def start(self, sample: Sampler, ubm: Gmm, settings: ExtractorSettings) -> Extractor:
+        """PCA of MAP-adapted supervectors, each component weighted by its share of the frames."""
+        rank, (components, size) = settings.rank, ubm.means.shape
+        require(
+            rank <= components * size, f"--rank={rank} is more than the supervector's {components * size}"
+        )
+        needed = 6 * components * rank**2
+        require(needed <= MAX_MODEL_BYTES, f"these sizes need {needed >> 30} GiB, and the limit is 32 GiB")
+        wanted = max(2 * rank, _SAMPLE_BYTES // (4 * components * size))
+        importance = np.sqrt(ubm.weights * components).astype(np.float32)[:, None]
+        rows = np.empty((min(wanted, 100 * rank), components, size), np.float32)
+        count = 0
+        for _, matrix in checked_statistics(sample(len(rows)), ubm.fingerprint, (components, size)):
+            np.multiply(matrix[:, 1:], importance / (matrix[:, :1] + _START_RELEVANCE), out=rows[count])
+            count += 1
+        require(rows[:count].any(), "there are no statistics to train on")
+        random = np.random.default_rng(settings.seed)
+        found = _principal_loadings(rows[:count].reshape(count, -1), rank, random)
+        spare = random.standard_normal((len(found), rank - found.shape[1]), np.float32) * found[:, -1].std()
+        loadings = np.hstack([found, spare]).reshape(components, size, rank) / importance[:, :, None]
+        return Extractor(loadings, ubm.fingerprint)
+
+    def blocks(self, state: Extractor, entries: Iterable[Entry]) -> Iterator[Array]:
+        components, size, rank = state.loadings.shape
+        tasks = _BLOCK_BYTES // (4 * UTTERANCES_PER_TASK * (components * size + rank**2 // 2))
+        count = min(max(2, tasks // 2 * 2) * UTTERANCES_PER_TASK, _MOST_BLOCK_UTTERANCES)
+        return map(as_rows, batched((matrix for _, matrix in state.checked(entries)), count, lambda _: 1))
+
+    def accumulate(self, state: Extractor, blocks: Iterable[Array]) -> ExtractorSums:
+        """Threads share out a block's utterances to infer, then the components to add to."""
+        components, size, rank = state.loadings.shape
+        weighted, cross = np.zeros(state.products.shape), np.zeros((components * size, rank))
+        moments = np.zeros(weighted.shape[1])
+        log_evidence, frames, utterances = 0.0, 0.0, 0
+
+        def add_product(task: tuple[Array, Array, Array]) -> None:
+            total, left, right = task
+            total += left.T @ right
+
+        for rows in blocks:
+            tasks = (rows[part] for part in spans(len(rows), UTTERANCES_PER_TASK))
+            parts = list(ordered_map(partial(state.posteriors, second_moments=True), tasks))
+            means = np.concatenate([part.means for part in parts])
+            second = np.concatenate([part.second_moments for part in parts])
+            log_evidence += sum(part.log_evidence for part in parts)
+            del parts
+            counts, first = rows[:, :components], rows[:, components:]
+            width = max(256, min(_TASK_CELLS // components, len(moments) // 4))
+            height = max(256, min(_TASK_CELLS // rank, len(cross) // 8))
+            products = [(cross[part], first[:, part], means) for part in spans(len(cross), height)]
+            products += [(weighted[:, part], counts, second[:, part]) for part in spans(len(moments), width)]
+            for_each(add_product, products)
+            moments += second.sum(axis=0)
+            frames, utterances = frames + float(counts.sum(dtype=np.float64)), utterances + len(rows)
+        return ExtractorSums(
+            weighted, cross.reshape(-1, size, rank), moments, log_evidence, frames, utterances
+        )
+
+    def update(self, state: Extractor, sums: ExtractorSums) -> Extractor:
+        """T_c = C_c·A_c⁻¹; then the prior's spread, ΣE[wwᵀ]/N, moves into T (minimum divergence)."""
+        rank = state.rank
+        spread = np.linalg.cholesky(unpack(sums.moments[None], rank)[0] / sums.utterances)
+        loadings = np.empty_like(state.loadings)
+
+        def solve(block: slice) -> None:
+            normal = unpack(sums.weighted_moments[block], rank)
+            # A component that saw no frames gets zero loadings, not a singular system.
+            np.einsum("nii->ni", normal)[...] += 1e-6
+            loadings[block] = np.linalg.solve(normal, sums.cross[block].mT).mT @ spread
+
+        for_each(solve, spans(len(loadings), matrices_per_batch(rank)))
+        return Extractor(loadings, state.ubm_fingerprint)
+
+    def objective(self, sums: ExtractorSums) -> float:
+        return sums.log_evidence / sums.frames

@@ -1,0 +1,86 @@
+"""Vectors with their speakers, and the scatter within and between speakers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from spkrec.arrays import Array, spans
+from spkrec.errors import require
+
+BLOCK_VECTORS = 8192
+
+
+@dataclass(frozen=True)
+class Labelled:
+    vectors: Array  # (N, D)
+    labels: Array  # (N,), indices into `speakers`
+    speakers: tuple[str, ...]  # sorted
+    keys: tuple[str, ...] = ()
+
+    @classmethod
+    def from_names(cls, vectors: Array, names: Sequence[str], keys: Sequence[str] = ()) -> "Labelled":
+        speakers = tuple(sorted(set(names)))
+        index = {name: number for number, name in enumerate(speakers)}
+        return cls(vectors, np.array([index[name] for name in names], np.intp), speakers, tuple(keys))
+
+    def with_vectors(self, vectors: Array) -> "Labelled":
+        return replace(self, vectors=vectors)
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.labels, minlength=len(self.speakers))
+
+    @cached_property
+    def means(self) -> Array:
+        """(speakers, D)."""
+        sums = np.array([np.bincount(self.labels, column, len(self.speakers)) for column in self.vectors.T])
+        means: Array = np.ascontiguousarray(sums.T) / self.counts[:, None]
+        return means
+
+    @cached_property
+    def mean(self) -> Array:
+        mean: Array = self.counts @ self.means / len(self.labels)
+        return mean
+
+    @cached_property
+    def within_scatter(self) -> Array:
+        scatter = np.zeros((self.vectors.shape[1],) * 2)
+        for block in spans(len(self.labels), BLOCK_VECTORS):
+            residuals = self.vectors[block] - self.means[self.labels[block]]
+            scatter += residuals.T @ residuals
+        return scatter
+
+    @cached_property
+    def between_scatter(self) -> Array:
+        offsets = self.means - self.mean
+        scatter: Array = (offsets.T * self.counts) @ offsets
+        return scatter
+
+    @property
+    def degrees_within(self) -> int:
+        return len(self.labels) - len(self.speakers)
+
+    def require_variation(self, purpose: str) -> None:
+        require(len(self.speakers) > 1, f"{purpose} needs at least two speakers")
+        require(self.within_scatter.any(), f"{purpose} needs a speaker with two different utterances")
+
+    def within_covariance(self) -> Array:
+        return regularised(self.within_scatter, self.degrees_within)
+
+
+def prior_weight(degrees: int, size: int) -> float:
+    """How many imagined, isotropic observations join a covariance estimate.
+
+    With about as many vectors as dimensions, some directions look noiseless and would rule every score. From
+    four vectors per dimension on, only a trace is added, for directions that are truly constant.
+    """
+    return max(size - degrees / 4, degrees * 1e-7)
+
+
+def regularised(scatter: Array, degrees: int) -> Array:
+    size, weight = len(scatter), prior_weight(degrees, len(scatter))
+    level = np.trace(scatter) / (size * max(degrees, 1))
+    covariance: Array = (scatter + weight * level * np.eye(size)) / (degrees + weight)
+    return covariance

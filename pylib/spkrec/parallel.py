@@ -1,0 +1,76 @@
+"""Threads within one job."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    """The threads granted to this job: launchers set OMP_NUM_THREADS."""
+    granted = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(int(granted), core_count())) if granted.isdigit() else core_count()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+_worker = threading.local()
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on the granted threads, each with one BLAS thread, holding only a few items at a time.
+
+    Results keep their order, so sums over them do not depend on the number of threads.
+    """
+    threads = 1 if hasattr(_worker, "busy") else thread_count()
+    remaining = iter(items)
+    head = list(islice(remaining, 2)) if threads > 1 else []
+    if len(head) < 2:
+        yield from map(function, chain(head, remaining))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
+    with _blas().limit(limits=1), pool:
+        pending = deque(pool.submit(function, item) for item in head)
+        head.clear()
+        for item in remaining:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def for_each(function: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """`ordered_map` for functions that fill in their own part of a shared array."""
+    deque(ordered_map(function, items), maxlen=0)
+
+
+def batched(items: Iterable[Item], size: float, weight: Callable[[Item], float]) -> Iterator[list[Item]]:
+    """Consecutive items, in lists that each reach a total weight of `size`."""
+    batch: list[Item] = []
+    total = 0.0
+    for item in items:
+        batch.append(item)
+        total += weight(item)
+        if total >= size:
+            yield batch
+            batch, total = [], 0.0
+    if batch:
+        yield batch

@@ -1,0 +1,78 @@
+"""What a command read and wrote, so that a rerun can tell whether it still stands.
+
+Every file that a tool opens is noted here with its size and modification time. A record is those notes,
+with the command. It stands while the command is the same and no noted file has changed.
+"""
+
+import json
+import os
+import stat
+import sys
+
+Signature = list[int] | None
+
+_noted: dict[str, Signature] | None = None
+_command: list[str] | None = None
+
+
+def _signature(path: str) -> Signature:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return [] if stat.S_ISCHR(status.st_mode) else [status.st_size, status.st_mtime_ns]
+
+
+def start_noting(command: list[str]) -> None:
+    global _noted, _command
+    _noted, _command = {}, command
+
+
+def current_command() -> list[str] | None:
+    return _command
+
+
+def note_input(path: str) -> None:
+    """Note a file or folder before reading it. A missing one counts too, since it may appear."""
+    if _noted is not None and path not in _noted:
+        _noted[path] = _signature(path)
+
+
+def note_output(path: str) -> None:
+    if _noted is not None:
+        _noted[path] = _signature(path)
+
+
+def forget(prefix: str) -> None:
+    """Drop the notes on scratch files."""
+    if _noted is not None:
+        for path in [path for path in _noted if path.startswith(prefix)]:
+            del _noted[path]
+
+
+def dump() -> bytes:
+    for name, module in list(sys.modules.items()):
+        if name.startswith("spkrec") and module.__file__:
+            note_input(module.__file__)
+    return json.dumps({"folder": os.getcwd(), "command": _command, "files": _noted or {}}).encode()
+
+
+def why_stale(path: str, command: list[str] | None = None) -> str | None:
+    """Why the command of a record must run again, or None if the record stands."""
+    try:
+        with open(path, "rb") as stream:
+            record = json.load(stream)
+    except (OSError, ValueError):
+        return "it has not finished before"
+    if record["folder"] != os.getcwd():
+        return "the work folder has moved"
+    if command is not None and command != record["command"]:
+        old = " ".join(word for word in record["command"] if word not in command)
+        new = " ".join(word for word in command if word not in record["command"])
+        return f"its settings changed: {old or 'defaults'} -> {new or 'defaults'}"
+    for name, signature in record["files"].items():
+        if (now := _signature(name)) != signature:
+            return f"{name} {'is missing' if now is None else 'has changed'}"
+    if _noted is not None:
+        _noted.update(record["files"])
+    return None

@@ -1,0 +1,45 @@
+"""A list of trials, as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spkrec.arrays import Array
+from spkrec.errors import require
+
+# The score of a trial whose test or model was lost: it is below every real score, so a target is missed.
+LOST_SCORE = -1e9
+MAX_TRIALS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Trials:
+    models: list[str]
+    tests: list[str]
+    model: Array  # per trial, an index into `models`
+    test: Array
+    target: Array
+
+    @classmethod
+    def all_pairs(cls, speakers: list[str], speaker_of_test: dict[str, str]) -> "Trials":
+        count = len(speakers) * len(speaker_of_test)
+        require(
+            count <= MAX_TRIALS, f"all pairs make {count} trials, over the limit of 200 million; list trials"
+        )
+        index = {speaker: number for number, speaker in enumerate(speakers)}
+        truth = np.array([index.get(speaker, -1) for speaker in speaker_of_test.values()])
+        model, test = np.divmod(np.arange(count, dtype=np.int32), len(truth))
+        return cls(speakers, list(speaker_of_test), model, test, truth[test] == model)
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def __getitem__(self, rows: slice) -> "Trials":
+        return Trials(self.models, self.tests, self.model[rows], self.test[rows], self.target[rows])
+
+    def name(self, row: int) -> str:
+        return f"{self.models[self.model[row]]} {self.tests[self.test[row]]}"
+
+    def pair_codes(self) -> Array:
+        codes: Array = self.model.astype(np.int64) * len(self.tests) + self.test
+        return codes

@@ -1,0 +1,24 @@
+"""Training tools launch this themselves when they are given --cmd.
+
+See also train-ubm and train-ivector-extractor.
+"""
+
+from spkrec.io.models import load_model, save_model
+from spkrec.io.tables import Table
+from spkrec.models.trainer import Checkpoint
+from spkrec.tools.common.options import Args, Parser
+from spkrec.training.driver import find_trainer
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("trainer", "such as ubm.UbmTrainer")
+    parser.operand("checkpoint", "the model so far")
+    parser.operand("rspecifier", "the training data")
+    parser.operand("sums", "the file to write")
+    parser.shard()
+
+
+def run(args: Args) -> None:
+    trainer, state = find_trainer(args.trainer), load_model(args.checkpoint, Checkpoint).state
+    entries = Table(args.rspecifier, args.shard).with_progress()
+    save_model(args.sums, trainer.accumulate(state, trainer.blocks(state, entries)))

@@ -1,0 +1,62 @@
+"""Tools that turn one table into another."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from spkrec.arrays import Array
+from spkrec.errors import blaming, require
+from spkrec.io.table_writer import TableWriter
+from spkrec.io.tables import Entry, Table
+from spkrec.log import say
+from spkrec.parallel import batched, ordered_map
+from spkrec.tools.common.options import Args, Parser
+
+_CELLS_PER_TASK = 1 << 18
+
+
+def add_output(parser: Parser, text: str) -> None:
+    parser.operand("wspecifier", f"{text}: ark:FILE, ark,t:- or ark,scp:ARK,SCP")
+    parser.option("compress", False, "write matrices in Kaldi's lossy compressed form")
+    parser.option("compression_method", 1, "Kaldi's method, from 1 to 7", choices=range(1, 8))
+    parser.shard()
+
+
+def add_tables(parser: Parser, reads: str, writes: str) -> None:
+    parser.operand("rspecifier", f"{reads}: ark:FILE or scp:FILE")
+    add_output(parser, writes)
+
+
+def open_output(args: Args) -> TableWriter:
+    return TableWriter(args.wspecifier, args.compression_method if args.compress else 0)
+
+
+def say_count(done: int, failed: int) -> None:
+    say(f"done {done}, failed {failed}")
+
+
+def convert_table(args: Args, convert: Callable[[Iterable[Entry]], Iterable[Entry]]) -> None:
+    table = Table(args.rspecifier, args.shard)
+    with open_output(args) as writer:
+        for key, array in convert(table.with_progress()):
+            writer.write(key, array)
+        require(len(writer) or not table.failed, f"{table.name}: no entry could be read")
+    say_count(len(writer), table.failed)
+
+
+def map_frames(args: Args, function: Callable[[Array], Array]) -> None:
+    """Apply a function to each matrix of a table, on the granted threads."""
+
+    def convert_batch(batch: list[Entry]) -> list[Entry]:
+        results = []
+        for key, frames in batch:
+            with blaming(f"{args.rspecifier}: key {key}"):
+                require(frames.ndim == 2 and frames.size, f"expected frames, but its shape is {frames.shape}")
+                results.append((key, function(frames)))
+        return results
+
+    def convert(entries: Iterable[Entry]) -> Iterator[Entry]:
+        for results in ordered_map(
+            convert_batch, batched(entries, _CELLS_PER_TASK, lambda entry: entry[1].size)
+        ):
+            yield from results
+
+    convert_table(args, convert)

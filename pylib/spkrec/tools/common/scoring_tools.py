@@ -1,0 +1,68 @@
+"""What the tools that score and measure share."""
+
+from spkrec.errors import blaming, require
+from spkrec.io.models import read_model
+from spkrec.io.tables import Table
+from spkrec.io.text import read_keys
+from spkrec.io.vectors import read_labelled, stack_vectors
+from spkrec.models.backends import BackEnd
+from spkrec.models.labelled import Labelled
+from spkrec.models.plda import Plda
+from spkrec.models.transforms import Transform
+from spkrec.scoring.scores import Cohort, Scoring
+from spkrec.tools.common.options import Args, Parser
+
+
+def add_lost(parser: Parser) -> None:
+    parser.repeatable("lost", "utterances known to have no features, which count as errors if they are tests")
+
+
+def add_enrolment(parser: Parser) -> None:
+    parser.operand("backend", "a model from train-backend, or a PLDA model from convert-model")
+    parser.operand("enroll", "table of enrolment vectors, one per utterance")
+    parser.operand("utt2spk", "the enrolment utterances' speakers")
+    parser.option("cohort", "", "table of other speakers' vectors: turns on S-norm", metavar="RSPECIFIER")
+    parser.option("cohort_top", 0, "adaptive S-norm over this many closest of them; 0 takes all")
+    parser.option("cohort_size", 10000, "most cohort vectors to read, evenly spread")
+    add_lost(parser)
+
+
+def load_back_end(name: str) -> BackEnd:
+    model, _ = read_model(name)
+    if isinstance(model, Plda):
+        return BackEnd(Transform(len(model.mean), ()), model)
+    require(isinstance(model, BackEnd), f"{name}: not a back end; make one with train-backend")
+    back_end: BackEnd = model
+    return back_end
+
+
+def read_enrolment(args: Args) -> Labelled:
+    return read_labelled(args.enroll, args.utt2spk, read_keys(args.lost))
+
+
+def start_scoring(args: Args, speakers: Labelled) -> Scoring:
+    back_end, cohort = load_back_end(args.backend), None
+    require(args.cohort or not args.cohort_top, "--cohort-top needs --cohort")
+    if args.cohort:
+        table = Table(args.cohort)
+        _, vectors = stack_vectors(table.sample(max(args.cohort_size, 0)), table.name)
+        cohort = Cohort(vectors, args.cohort_top)
+    with blaming(f"{args.backend} on {args.enroll} {args.cohort}".strip()):
+        return Scoring(back_end, speakers, cohort)
+
+
+def add_systems(parser: Parser, scores: str, protocol: str) -> None:
+    parser.operand("output", "measurements for `spkrec report`, as JSON")
+    parser.operand("systems", f"FEATURE/SYSTEM={scores}", "+")
+    parser.option("protocol", protocol, "its name in the results")
+
+
+def named_systems(args: Args) -> list[tuple[str, str, str]]:
+    """Each system's feature, name and scores."""
+    systems = []
+    for word in args.systems:
+        name, _, scores = word.partition("=")
+        feature, _, system = name.partition("/")
+        require(feature and system and scores, f"'{word}': write FEATURE/SYSTEM=SCORES")
+        systems.append((feature, system, scores))
+    return systems

@@ -1,0 +1,19 @@
+"""Example:
+  spkrec compute-features --num-ceps=20 --center --cmn-window=300 scp:wav.scp ark,scp:feats.ark,feats.scp
+
+The same as compute-mfcc, compute-vad, add-deltas, apply-cmvn and select-voiced-frames, in one pass.
+"""
+
+from spkrec.features.frontend import FrontEnd
+from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
+from spkrec.tools.common.options import Args, Parser, chosen
+
+
+def configure(parser: Parser) -> None:
+    add_audio_tables(parser)
+    parser.settings(FrontEnd)
+
+
+def run(args: Args) -> None:
+    front_end = chosen(FrontEnd, args)
+    map_audio(args, front_end.rate, front_end.extract)

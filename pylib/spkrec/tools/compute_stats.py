@@ -1,0 +1,24 @@
+"""Example:
+  spkrec compute-stats ubm.mdl scp:feats.scp ark,scp:stats.ark,stats.scp
+
+A matrix has a row per component, with its count and its centred, whitened sums, and a last row that
+identifies the UBM. See also train-ivector-extractor and extract-ivectors.
+"""
+
+from spkrec.errors import require
+from spkrec.io.models import load_model
+from spkrec.models.gmm import Gmm
+from spkrec.models.statistics import StatisticsMaker
+from spkrec.tools.common.mapping import add_tables, map_frames
+from spkrec.tools.common.options import Args, Parser
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("ubm", "a model from train-ubm or convert-model")
+    add_tables(parser, "features", "statistics")
+    parser.option("order", 1, "2 adds the sums of squares", choices=(1, 2))
+
+
+def run(args: Args) -> None:
+    require(not args.compress, "statistics cannot be compressed: that would spoil the UBM's fingerprint")
+    map_frames(args, StatisticsMaker(load_model(args.ubm, Gmm), args.order))

@@ -1,0 +1,28 @@
+"""Example:
+  run_local --max-jobs-run 4 JOB=1:8 exp/log/copy.JOB.log spkrec copy-table --shard=JOB/8 scp:a.scp ark:b.JOB.ark
+
+Options, on either side of the range: --num-threads N, --max-jobs-run N, --mem SIZE, --gpu N, --config FILE.
+The word JOB is replaced in the log's name and the command. Words reach the command as they are, but for a
+bare shell operator: \\| makes a pipeline, and a failure anywhere in it fails the job.
+"""
+
+from importlib import import_module
+
+from spkrec.errors import require
+from spkrec.jobs.logs import check_logs
+from spkrec.jobs.request import parse_request
+from spkrec.tools.common.options import Args, Parser
+
+_PLACES = ("local",)
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("place", " or ".join(_PLACES))
+    parser.rest("[options] [JOB=1:N] LOG COMMAND...")
+
+
+def run(args: Args) -> None:
+    require(args.place in _PLACES, f"jobs run on {' or '.join(_PLACES)}, not on {args.place}")
+    request = parse_request(args.rest)
+    import_module(f"spkrec.jobs.{args.place}").run(request)
+    check_logs(request)

@@ -1,0 +1,63 @@
+"""Example:
+  spkrec score-trials plda.mdl scp:enroll.scp data/enroll/utt2spk scp:test.scp trials scores.txt
+
+A trial's model is a speaker of UTT2SPK, or one of its utterances. A trial with a lost side scores -1e9.
+See also evaluate and score-speakers.
+"""
+
+import numpy as np
+
+from spkrec.arrays import Array
+from spkrec.errors import blaming, require, some
+from spkrec.io.tables import Table
+from spkrec.io.text import read_keys, read_map
+from spkrec.io.trials import read_trials, write_scores
+from spkrec.io.vectors import check_accounted_for, read_vectors
+from spkrec.log import say
+from spkrec.models.labelled import Labelled
+from spkrec.scoring.trials import LOST_SCORE
+from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.scoring_tools import add_enrolment, read_enrolment, start_scoring
+
+
+def configure(parser: Parser) -> None:
+    add_enrolment(parser)
+    parser.operand("test", "table of test vectors")
+    parser.operand("trials", "lines of `model test target|nontarget`, or of `1|0 model test`")
+    parser.operand("scores", "gets lines of `model test score`, in the trials' order")
+    parser.shard()
+
+
+def _models(args: Args, wanted: list[str]) -> Labelled:
+    speaker_of, enrolled = read_map(args.utt2spk, 1), read_enrolment(args)
+    utterances = set(wanted).difference(speaker_of.values())
+    unknown = sorted(utterances - speaker_of.keys())
+    require(not unknown, f"{args.trials}: {args.utt2spk} has no speaker or utterance {some(unknown)}")
+    alone = [row for row, key in enumerate(enrolled.keys) if key in utterances]
+    names = [speaker_of[key] for key in enrolled.keys] + [enrolled.keys[row] for row in alone]
+    return Labelled.from_names(np.vstack([enrolled.vectors, enrolled.vectors[alone]]), names)
+
+
+def _positions(names: list[str], among: list[str] | tuple[str, ...]) -> Array:
+    position = {name: index for index, name in enumerate(among)}
+    return np.array([position.get(name, -1) for name in names], np.int32)
+
+
+def run(args: Args) -> None:
+    trials = read_trials(args.trials)
+    job, jobs = args.shard
+    trials = trials[len(trials) * (job - 1) // jobs : len(trials) * job // jobs]
+    models, table = _models(args, trials.models), Table(args.test)
+    scoring = start_scoring(args, models)
+    keys, tests = read_vectors(table)
+    check_accounted_for(trials.tests, keys, read_keys(args.lost), table.name)
+    model, test = (
+        _positions(trials.models, models.speakers)[trials.model],
+        _positions(trials.tests, keys)[trials.test],
+    )
+    present = (model >= 0) & (test >= 0)
+    scores = np.full(len(trials), LOST_SCORE)
+    with blaming(table.name):
+        scores[present] = scoring.listed(tests, model[present], test[present])
+    write_scores(args.scores, trials, scores)
+    say(f"done {present.sum()}, failed {len(trials) - present.sum()}")

@@ -1,0 +1,37 @@
+"""Examples:
+  spkrec train-backend scp:ivectors.scp data/train/utt2spk plda.mdl
+  spkrec train-backend --method=cosine --transform=lda --lda-dim=150 scp:xvector.scp utt2spk cosine.mdl
+
+Sizes shrink to what the speakers can support. See also score-trials and score-speakers.
+"""
+
+from dataclasses import asdict
+
+from spkrec.errors import blaming
+from spkrec.io.models import save_model
+from spkrec.io.text import read_keys
+from spkrec.io.vectors import read_labelled
+from spkrec.log import say
+from spkrec.models.backends import BackEndSettings, train_back_end
+from spkrec.tools.common.options import Args, Parser, chosen
+from spkrec.tools.common.scoring_tools import add_lost
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("rspecifier", "table of vectors")
+    parser.operand("utt2spk", "the utterances to train on, with their speakers")
+    parser.operand("backend", "the model to write")
+    parser.settings(BackEndSettings)
+    add_lost(parser)
+
+
+def run(args: Args) -> None:
+    settings = chosen(BackEndSettings, args)
+    data = read_labelled(args.rspecifier, args.utt2spk, read_keys(args.lost))
+    with blaming(args.utt2spk):
+        back_end = train_back_end(data, settings)
+    save_model(args.backend, back_end, asdict(settings))
+    before, after = data.vectors.shape[1], back_end.transform.apply(data.vectors[:1]).shape[1]
+    say(
+        f"trained on {len(data.labels)} vectors of {len(data.speakers)} speakers; {before} to {after} dimensions"
+    )

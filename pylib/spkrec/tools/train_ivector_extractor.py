@@ -1,0 +1,29 @@
+"""Example:
+  spkrec train-ivector-extractor --rank=100 ubm.mdl scp:stats.scp extractor.mdl
+
+EM with minimum divergence, from a randomised SVD. See also compute-stats and extract-ivectors.
+"""
+
+from dataclasses import asdict
+
+from spkrec.io.models import load_model, save_model
+from spkrec.models.gmm import Gmm
+from spkrec.models.ivector_em import ExtractorSettings, ExtractorTrainer
+from spkrec.tools.common.options import Args, Parser, chosen
+from spkrec.training.driver import Loop, LoopSettings
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("ubm", "the UBM that made the statistics")
+    parser.operand("rspecifier", "table from compute-stats")
+    parser.operand("extractor", "the model to write")
+    parser.settings(ExtractorSettings)
+    parser.settings(LoopSettings)
+
+
+def run(args: Args) -> None:
+    settings, trainer, ubm = chosen(ExtractorSettings, args), ExtractorTrainer(), load_model(args.ubm, Gmm)
+    loop = Loop(args.rspecifier, args.extractor, chosen(LoopSettings, args))
+    extractor = loop.run(trainer, lambda: trainer.start(loop.table.sample, ubm, settings))
+    save_model(args.extractor, extractor, asdict(settings) | {"iterations": args.iterations})
+    loop.clean_up()

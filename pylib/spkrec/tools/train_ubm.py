@@ -1,0 +1,28 @@
+"""Example:
+  spkrec train-ubm --num-components=256 scp:feats.scp ubm.mdl
+
+The mixture grows by splitting on a sample of the frames, and then EM passes over the table.
+See also compute-stats and convert-model.
+"""
+
+from dataclasses import asdict
+
+from spkrec.io.models import save_model
+from spkrec.models.ubm import UbmSettings, UbmTrainer
+from spkrec.tools.common.options import Args, Parser, chosen
+from spkrec.training.driver import Loop, LoopSettings
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("rspecifier", "table of features")
+    parser.operand("ubm", "the model to write")
+    parser.settings(UbmSettings)
+    parser.settings(LoopSettings)
+
+
+def run(args: Args) -> None:
+    settings, trainer = chosen(UbmSettings, args), UbmTrainer()
+    loop = Loop(args.rspecifier, args.ubm, chosen(LoopSettings, args))
+    state = loop.run(trainer, lambda: trainer.start(loop.table.sample, settings))
+    save_model(args.ubm, state.gmm, asdict(settings) | {"iterations": args.iterations})
+    loop.clean_up()

@@ -1,0 +1,134 @@
+"""The EM loop, with a checkpoint after each iteration."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from spkrec import records
+from spkrec.arrays import Array
+from spkrec.errors import require
+from spkrec.io.files import replacing
+from spkrec.io.models import read_model, save_model
+from spkrec.io.tables import Table
+from spkrec.log import PROGRESS, say
+from spkrec.models.trainer import Checkpoint, State, Sums, Trainer, add_sums
+from spkrec.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class LoopSettings(Settings):
+    iterations: int = setting(4, "most EM iterations over the data", low=0)
+    tolerance: float = setting(0.0, "stop once the objective gains less than this share of itself", low=0)
+    cache_mb: int = setting(800, "data up to this size stays in memory between iterations", low=0)
+    cmd: str = setting("", "launcher for the E-step's jobs; by default it runs in this process")
+    nj: int = setting(1, "jobs for that launcher", low=1)
+
+
+def find_trainer(name: str) -> Trainer[Any, Any]:
+    """The trainer that `spkrec accumulate` is told to use, as `module.Class` within spkrec.models."""
+    module, _, class_name = name.partition(".")
+    try:
+        trainer: Trainer[Any, Any] = getattr(import_module(f"spkrec.models.{module}"), class_name)()
+    except (ImportError, AttributeError, TypeError, ValueError):
+        require(False, f"there is no trainer {name}")
+    return trainer
+
+
+class _Blocks:
+    """A table's blocks, from memory after the first pass if they all fit."""
+
+    def __init__(self, read: Callable[[], Iterator[Array]], budget: int) -> None:
+        self._read, self._budget = read, budget
+        self._cached: list[Array] | None = None
+
+    def __iter__(self) -> Iterator[Array]:
+        if self._cached is not None:
+            yield from self._cached
+            return
+        kept = []
+        for block in self._read():
+            self._budget -= block.nbytes
+            kept.append(block)
+            if self._budget < 0:
+                kept.clear()
+            yield block
+        self._cached = kept or None
+
+
+class Loop:
+    """Trains towards the file `output`, and keeps its checkpoint and its jobs' files in a folder beside it."""
+
+    def __init__(self, rspecifier: str, output: str, settings: LoopSettings) -> None:
+        self.table = Table(rspecifier)
+        require(
+            self.table.name != "-", "training reads its data several times, so it cannot use standard input"
+        )
+        self.table.note_files()
+        self._rspecifier, self._settings = rspecifier, settings
+        self._folder = f"{output}.training"
+        self._checkpoint = os.path.join(self._folder, "checkpoint")
+        self._resumable = records.current_command() is not None
+        require(not settings.cmd or (output != "-" and output[:1] != "|"), "--cmd needs a file to train into")
+
+    def run(self, trainer: Trainer[State, Sums], start: Callable[[], State]) -> State:
+        settings = self._settings
+        point = self._resume() or self._save(Checkpoint(start(), 0, None, False))
+        blocks = _Blocks(lambda: trainer.blocks(point.state, self.table), settings.cache_mb << 20)
+        while point.iteration < settings.iterations and not point.converged:
+            began = time.perf_counter()
+            sums = (
+                self._from_jobs(trainer, point) if settings.cmd else trainer.accumulate(point.state, blocks)
+            )
+            objective = trainer.objective(sums)
+            gain = float("inf") if point.objective is None else objective - point.objective
+            converged = abs(gain) < settings.tolerance * abs(objective)
+            point = Checkpoint(trainer.update(point.state, sums), point.iteration + 1, objective, converged)
+            del sums
+            self._save(point)
+            say(
+                f"{PROGRESS} {point.iteration}/{settings.iterations} iterations: "
+                f"objective {objective:.5f}, {time.perf_counter() - began:.2f} s"
+            )
+        state: State = point.state
+        return state
+
+    def clean_up(self) -> None:
+        """Call once the model is saved."""
+        if self._resumable or self._settings.cmd:
+            records.forget(self._folder)
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _resume(self) -> Checkpoint | None:
+        if not self._resumable or records.why_stale(f"{self._checkpoint}.done", records.current_command()):
+            return None
+        point: Checkpoint = read_model(self._checkpoint)[0]
+        say(f"resuming after iteration {point.iteration}")
+        return point
+
+    def _save(self, point: Checkpoint) -> Checkpoint:
+        if self._resumable or self._settings.cmd:
+            save_model(self._checkpoint, point)
+            content = records.dump()
+            with replacing(f"{self._checkpoint}.done") as stream:
+                stream.write(content)
+            records.forget(f"{self._checkpoint}.done")
+        return point
+
+    def _from_jobs(self, trainer: Trainer[State, Sums], point: Checkpoint) -> Sums:
+        jobs = max(1, min(self._settings.nj, len(self.table.locations or ())))
+        name = f"{type(trainer).__module__.rpartition('.')[2]}.{type(trainer).__name__}"
+        sums = os.path.join(self._folder, "sums")
+        job = ["spkrec", f"--record={sums}.JOB.done", "accumulate", f"--shard=JOB/{jobs}"]
+        job += [name, self._checkpoint, self._rspecifier, f"{sums}.JOB"]
+        launcher = [*shlex.split(self._settings.cmd), f"JOB=1:{jobs}", f"{sums}.JOB.log"]
+        failed = subprocess.run(launcher + job, close_fds=False).returncode
+        require(not failed, f"a job of iteration {point.iteration + 1} failed")
+        total: Sums = add_sums(read_model(f"{sums}.{number}")[0] for number in range(1, jobs + 1))
+        records.forget(f"{sums}.")
+        return total
