@@ -2,6 +2,7 @@
 # Each utterance's Baum-Welch statistics.
 . "$(dirname "$0")/../../utils/stage.sh"
 
-for set in train enroll test; do
-  compute_stats.sh exp/mfcc/ubm.mdl "exp/mfcc/$set/feats.scp" "exp/mfcc/$set/stats.scp"
-done
+compute_stats() {
+	compute_stats.sh exp/mfcc/ubm.mdl "exp/mfcc/$1/feats.scp" "exp/mfcc/$1/stats.scp"
+}
+for_each_set compute_stats

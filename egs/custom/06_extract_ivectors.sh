@@ -2,6 +2,7 @@
 # An i-vector for each utterance.
 . "$(dirname "$0")/../../utils/stage.sh"
 
-for set in train enroll test; do
-  extract_ivectors.sh exp/mfcc/extractor.mdl "exp/mfcc/$set/stats.scp" "exp/mfcc/$set/ivectors.scp"
-done
+extract() {
+	extract_ivectors.sh exp/mfcc/extractor.mdl "exp/mfcc/$1/stats.scp" "exp/mfcc/$1/ivectors.scp"
+}
+for_each_set extract

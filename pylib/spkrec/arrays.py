@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+# Freeing one large, untouched block teaches glibc's malloc to keep blocks up to that size. Without it, each
+# temporary array goes back to the kernel and is faulted in again, which costs more than the arithmetic.
+bytes(31 << 20)
+
 
 def spans(count: int, size: int) -> Iterator[slice]:
     """Slices of at most `size` that cover range(count)."""

@@ -1,5 +1,6 @@
 """`spkrec TOOL ...`: finds the tool, and turns users' errors into one line."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,15 +9,15 @@ from importlib import import_module
 from spkrec import __version__, records
 from spkrec.errors import SpkrecError, describe
 from spkrec.log import say
-from spkrec.tools import GROUPS, TOOLS
+from spkrec.tools import GROUPS, TOOLS, purposes
 
 REDOING = "redoing, because"
 
 
 def _usage() -> str:
     lines = ["usage: spkrec TOOL [options] INPUTS... OUTPUTS...", "       spkrec TOOL --help"]
-    for group, tools in GROUPS.items():
-        lines += ["", f"{group}:", *(f"  {name:24} {purpose}" for name, purpose in tools.items())]
+    for group in GROUPS:
+        lines += ["", f"{group}:", *(f"  {name:26} {purpose}" for name, purpose in purposes(group).items())]
     return "\n".join(lines)
 
 
@@ -24,7 +25,7 @@ def _run_tool(name: str, words: list[str]) -> None:
     from spkrec.tools.common.options import Parser
 
     tool = import_module(f"spkrec.tools.{name.replace('-', '_')}")
-    parser = Parser(name, TOOLS[name], tool.__doc__ or "")
+    parser = Parser(name, tool.__doc__ or "")
     tool.configure(parser)
     tool.run(parser.parse(words))
 
@@ -86,4 +87,6 @@ def main() -> None:
     # Idle BLAS threads would otherwise spin on the cores that our own threads need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares a last collection over every imported module
+    sys.exit(status)

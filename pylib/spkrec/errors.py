@@ -1,8 +1,5 @@
 """Errors that users can cause, each shown as one line with no traceback."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 
 class SpkrecError(Exception):
     """Bad input or settings."""
@@ -23,15 +20,19 @@ def describe(error: Exception) -> str:
     return str(error)
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
+class blaming:
     """Put a file, line or key in front of the message of any error raised inside."""
-    try:
-        yield
-    except SpkrecError as error:
-        raise type(error)(f"{place}: {error}") from None
-    except OSError as error:
-        raise SpkrecError(f"{place}: {describe(error)}") from None
+
+    def __init__(self, place: str) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, SpkrecError | OSError):
+            kind = type(error) if isinstance(error, SpkrecError) else SpkrecError
+            raise kind(f"{self._place}: {describe(error)}") from None
 
 
 def some(names: list[str], shown: int = 3) -> str:

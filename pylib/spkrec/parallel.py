@@ -62,6 +62,20 @@ def for_each(function: Callable[[Item], object], items: Iterable[Item]) -> None:
     deque(ordered_map(function, items), maxlen=0)
 
 
+def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Fetch the next item while the caller works on this one, if there is a second thread to do it."""
+    if thread_count() == 1:
+        yield from items
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(list, islice(items, 1))
+        while fetched := coming.result():
+            coming = reader.submit(list, islice(items, 1))
+            yield fetched.pop()
+
+
 def batched(items: Iterable[Item], size: float, weight: Callable[[Item], float]) -> Iterator[list[Item]]:
     """Consecutive items, in lists that each reach a total weight of `size`."""
     batch: list[Item] = []

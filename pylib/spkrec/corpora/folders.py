@@ -29,7 +29,7 @@ def find_child(folder: str, name: str) -> str | None:
 
 
 def find_audio(root: str) -> Iterator[str]:
-    """Audio files' paths from `root`, sorted, through links. Counts the hidden and other files that it passes."""
+    """Audio files' paths from `root`, sorted, through links. Says how many other files it passed over."""
     passed, visited = 0, set()
 
     def fail(error: OSError) -> None:

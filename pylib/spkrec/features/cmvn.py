@@ -45,7 +45,7 @@ def normalise(frames: Array, settings: CmvnSettings) -> Array:
     if settings.cmn == "none" or not count:
         return frames
     if settings.cmn == "utterance" or (settings.center and count <= settings.cmn_window):
-        centred: Array = frames - frames.mean(axis=0, dtype=np.float64).astype(np.float32)
+        centred: Array = frames - (np.ones(count) @ frames / count).astype(np.float32)
         if settings.norm_vars:
             centred /= np.sqrt(np.square(centred).mean(axis=0, dtype=np.float64).clip(_VARIANCE_FLOOR))
         return centred

@@ -8,7 +8,8 @@ import numpy as np
 from spkrec.arrays import Array, spans
 from spkrec.settings import Settings, setting
 
-_BLOCK_FRAMES = 512
+_RUN_FRAMES = 16
+_BLOCK_RUNS = 256
 
 
 @dataclass(frozen=True)
@@ -18,25 +19,27 @@ class DeltaSettings(Settings):
 
 
 @cache
-def _kernels(settings: DeltaSettings) -> Array:
-    """One row of taps per order, from 0."""
-    window = settings.delta_window
+def _band_matrix(settings: DeltaSettings) -> Array:
+    """Maps a run of frames with its context to the run's rows of every order, already interleaved."""
+    window, orders = settings.delta_window, settings.delta_order + 1
+    context = window * settings.delta_order
     slope = np.arange(-window, window + 1.0)
-    taps, rows = np.ones(1), []
-    for order in range(settings.delta_order + 1):
-        rows.append(np.pad(taps, (settings.delta_order - order) * window))
+    band = np.zeros((_RUN_FRAMES, orders, _RUN_FRAMES + 2 * context), np.float32)
+    taps = np.ones(1)
+    for order in range(orders):
+        for frame in range(_RUN_FRAMES):
+            band[frame, order, frame + context - order * window :][: len(taps)] = taps
         taps = np.convolve(taps, slope / (slope @ slope))
-    return np.array(rows, np.float32)
+    return band.reshape(_RUN_FRAMES * orders, -1)
 
 
 def add_deltas(frames: Array, settings: DeltaSettings) -> Array:
     if not settings.delta_order:
         return frames
-    kernels = _kernels(settings)
-    (count, size), (orders, taps) = frames.shape, kernels.shape
-    offsets = np.arange(taps)[:, None] - taps // 2
-    result = np.empty((count, orders, size), np.float32)
-    for block in spans(count, _BLOCK_FRAMES):
-        shifted = frames.take(offsets + np.arange(block.start, block.stop), axis=0, mode="clip")
-        result[block] = (kernels @ shifted.reshape(taps, -1)).reshape(orders, -1, size).transpose(1, 0, 2)
-    return result.reshape(count, orders * size)
+    band, (count, size) = _band_matrix(settings), frames.shape
+    offsets = np.arange(band.shape[1]) - settings.delta_window * settings.delta_order
+    starts = np.arange(0, count, _RUN_FRAMES)[:, None]
+    result = np.empty((len(starts), len(band), size), np.float32)
+    for block in spans(len(starts), _BLOCK_RUNS):
+        np.matmul(band, frames.take(starts[block] + offsets, axis=0, mode="clip"), out=result[block])
+    return result.reshape(-1, (settings.delta_order + 1) * size)[:count]

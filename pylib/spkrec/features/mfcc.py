@@ -59,6 +59,6 @@ def mfcc(samples: Array, settings: CepstrumSettings) -> Frames:
 
     def cepstra(block: Frames) -> Array:
         spectra = block.values if use_power else np.sqrt(block.values)
-        return settings.with_energy(np.log((spectra @ filters).clip(floor)) @ dct, block.log_energy)
+        return settings.with_energy(np.log(np.maximum(spectra @ filters, floor)) @ dct, block.log_energy)
 
     return from_spectra(samples, settings, cepstra)

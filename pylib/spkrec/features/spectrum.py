@@ -6,15 +6,14 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from spkrec.arrays import Array, spans
 from spkrec.errors import NoSpeechError, require
 from spkrec.settings import Settings, setting
 
 EPSILON = float(np.finfo(np.float32).eps)
-# A block's frames and spectra stay in a core's own cache.
-_BLOCK_SAMPLES = 1 << 17
+# A block's frames and spectra stay in the cache, and most utterances are one block.
+_BLOCK_SAMPLES = 1 << 18
 
 _WINDOWS: dict[str, Callable[[Array], Array]] = {
     "povey": lambda angle: (0.5 - 0.5 * np.cos(angle)) ** 0.85,
@@ -80,14 +79,21 @@ class SpectrumSettings(Settings):
 
 
 class Frames(NamedTuple):
-    """What every kind of feature gives: values (frames, dimensions), and a log energy per frame for the VAD."""
+    """What every kind of feature gives: values (frames, dimensions), and log energies for the VAD."""
 
     values: Array
     log_energy: Array
 
 
-def cut_frames(samples: Array, settings: SpectrumSettings) -> Array:
-    """A view of the samples as overlapping rows."""
+def _overlapping(samples: Array, length: int, shift: int) -> Array:
+    step = samples.itemsize
+    return np.ndarray(
+        (1 + (len(samples) - length) // shift, length), samples.dtype, samples, 0, (shift * step, step)
+    )
+
+
+def _framed_span(samples: Array, settings: SpectrumSettings) -> tuple[Array, int]:
+    """The samples from the first frame's start, and the number of frames."""
     length, shift = settings.frame_samples, settings.shift_samples
     count = (
         1 + (len(samples) - length) // shift if settings.snip_edges else (len(samples) + shift // 2) // shift
@@ -96,52 +102,70 @@ def cut_frames(samples: Array, settings: SpectrumSettings) -> Array:
         raise NoSpeechError(f"too short: {len(samples) / settings.rate:.3f} s is less than one frame")
     if not settings.snip_edges:
         samples = np.pad(samples, length, mode="symmetric")[length + shift // 2 - length // 2 :]
-    step = samples.strides[0]
-    return as_strided(samples, (count, length), (shift * step, step), writeable=False)
+    return np.ascontiguousarray(samples), count
+
+
+def cut_frames(samples: Array, settings: SpectrumSettings) -> Array:
+    """A view of the samples as overlapping rows."""
+    span, count = _framed_span(samples, settings)
+    return _overlapping(span, settings.frame_samples, settings.shift_samples)[:count]
 
 
 @cache
 def _window(settings: SpectrumSettings) -> Array:
     shape = _WINDOWS[settings.window_type or ("hamming" if settings.is_htk else "povey")]
-    return shape(np.linspace(0, 2 * np.pi, settings.frame_samples)).astype(np.float32)
+    window = shape(np.linspace(0, 2 * np.pi, settings.frame_samples))
+    # NumPy keeps to its fast float32 FFT only when it has a scale to apply, so the window undoes one.
+    return np.pad(window * settings.fft_size, (0, settings.fft_size - len(window))).astype(np.float32)
 
 
-def _energy(frames: Array) -> Array:
-    energy: Array = np.einsum("ij,ij->i", frames, frames)
+def _windowed(span: Array, settings: SpectrumSettings, padded: Array) -> Array:
+    """Fill `padded` with the span's frames, ready for the FFT, and return their energies.
+
+    Pre-emphasis runs once over the samples rather than over each overlapping frame; a frame's mean and its
+    first sample are put right afterwards.
+    """
+    length, shift, emphasis = settings.frame_samples, settings.shift_samples, settings.preemphasis_coefficient
+    exact = _overlapping(span.astype(np.float64), length, shift)
+    remove_dc = not settings.is_htk if settings.remove_dc_offset is None else settings.remove_dc_offset
+    mean = np.vecdot(exact, np.ones(length)) / length if remove_dc else np.zeros(len(exact))
+    emphasised = span.astype(np.float32)
+    emphasised[1:] -= emphasis * emphasised[:-1]
+    offset = ((1 - emphasis) * mean).astype(np.float32)[:, None]
+    first = (1 - emphasis) * (exact[:, 0] - mean)
+    with np.errstate():
+        np.setbufsize(16)  # with its usual buffer, NumPy copies short rows before it works on them
+        np.subtract(_overlapping(emphasised, length, shift), offset, out=padded[:, :length])
+        padded[:, 0] = first
+        padded *= _window(settings)
+    energy: Array = (
+        np.vecdot(exact, exact) - length * mean**2
+        if settings.raw_energy
+        else np.vecdot(padded, padded) / settings.fft_size**2
+    )
     return energy
 
 
 def power_spectra(samples: Array, settings: SpectrumSettings) -> Iterator[Frames]:
     """Blocks of power spectra (frames, fft_size/2 + 1), with their log energies."""
-    all_frames = cut_frames(samples, settings)
-    length, size = settings.frame_samples, settings.fft_size
-    remove_dc = not settings.is_htk if settings.remove_dc_offset is None else settings.remove_dc_offset
-    # NumPy keeps to its fast float32 FFT only when it has a scale to apply, so the window undoes one.
-    window = _window(settings) * np.float32(size)
-    rows = max(1, _BLOCK_SAMPLES // size)
-    padded = np.zeros((min(rows, len(all_frames)), size), np.float32)
-    for block in spans(len(all_frames), rows):
-        frames = all_frames[block].astype(np.float32, order="C")
-        if remove_dc:
-            frames -= np.einsum("ij->i", frames)[:, None] / length
-        energy = _energy(frames)
-        first = frames[:, 0] * (1 - settings.preemphasis_coefficient)
-        flat = frames.reshape(-1)
-        flat[1:] -= settings.preemphasis_coefficient * flat[:-1]
-        frames[:, 0] = first
-        windowed = padded[: len(frames)]
-        np.multiply(frames, window, out=windowed[:, :length])
-        if not settings.raw_energy:
-            energy = _energy(windowed) / size**2
-        parts = np.fft.rfft(windowed, norm="forward").view(np.float32)
+    samples, count = _framed_span(samples, settings)
+    length, shift, size = settings.frame_samples, settings.shift_samples, settings.fft_size
+    rows = max(4, _BLOCK_SAMPLES // size)
+    padded = np.empty((min(rows, count), size), np.float32)
+    padded[:, length:] = 0
+    for block in spans(count, rows):
+        frames = padded[: block.stop - block.start]
+        energy = _windowed(samples[block.start * shift : (block.stop - 1) * shift + length], settings, frames)
+        parts = np.fft.rfft(frames, norm="forward").view(np.float32).reshape(-1)
         np.square(parts, out=parts)
-        yield Frames(parts[:, ::2] + parts[:, 1::2], np.log(energy.clip(max(EPSILON, settings.energy_floor))))
+        power = (parts[::2] + parts[1::2]).reshape(len(frames), -1)
+        yield Frames(power, np.log(np.maximum(energy, max(EPSILON, settings.energy_floor)), dtype=np.float32))
 
 
 def from_spectra(samples: Array, settings: SpectrumSettings, convert: Callable[[Frames], Array]) -> Frames:
     """Features that are a function of each block of power spectra."""
     blocks = [(convert(block), block.log_energy) for block in power_spectra(samples, settings)]
-    return Frames(*map(np.concatenate, zip(*blocks, strict=True)))
+    return Frames(*blocks[0]) if len(blocks) == 1 else Frames(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
 def to_mel(hertz: Array) -> Array:
@@ -154,7 +178,7 @@ def mel_filters(settings: SpectrumSettings) -> Array:
     """Triangles that are linear in mel: (fft_size/2 + 1, num_mel_bins)."""
     bins_per_hertz = settings.fft_size / settings.rate
     low, high = settings.band
-    edges = np.linspace(*to_mel(np.array([low, high])), settings.num_mel_bins + 2)
+    edges = np.linspace(to_mel(np.array(low)), to_mel(np.array(high)), settings.num_mel_bins + 2)
     mel = to_mel(np.arange(settings.fft_size // 2 + 1) / bins_per_hertz)[:, None]
     filters: Array = (1 - np.abs(mel - edges[1:-1]) / (edges[1] - edges[0])).clip(0)
     filters[-1] = 0

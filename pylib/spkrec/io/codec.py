@@ -5,6 +5,7 @@ short reads. It never sees a pickle. Text and integer vectors are handled here.
 """
 
 import struct
+from contextlib import nullcontext
 from typing import IO
 
 import numpy as np
@@ -25,8 +26,10 @@ def read_exactly(stream: IO[bytes], count: int) -> bytes:
     if not 0 <= count <= MAX_OBJECT_BYTES:
         raise SpkrecError(f"corrupt header: it claims {count} bytes, and the limit for one object is 4 GiB")
     # In pieces, so that a false size takes no more memory than the data that is really there.
-    pieces = [stream.read(min(count, _PIECE_BYTES))]
-    missing = count - len(pieces[0])
+    first = stream.read(min(count, _PIECE_BYTES))
+    if len(first) == count:
+        return first
+    pieces, missing = [first], count - len(first)
     while missing and pieces[-1]:
         pieces.append(stream.read(min(missing, _PIECE_BYTES)))
         missing -= len(pieces[-1])
@@ -84,7 +87,7 @@ def _read_binary(stream: IO[bytes]) -> Array:
     if kind[:3] not in _TYPES or not kind.endswith(b" "):
         raise SpkrecError(f"not a Kaldi matrix or vector: its type is {kind!r}")
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore") if kind.startswith(b"C") else nullcontext():
             array: Array = matio.read_matrix_or_vector(_Guarded(_BINARY + kind, stream))
     except (AssertionError, ValueError):
         raise SpkrecError("corrupt header") from None
@@ -106,7 +109,7 @@ def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
         rows = [row for line in body[1:-1].splitlines() if (row := line.split())]
         require(len({len(row) for row in rows}) <= 1, "the rows of a text matrix differ in length")
         with np.errstate(over="ignore"):
-            values = np.array(rows, dtype=dtype)
+            values: Array = np.array(rows, dtype=dtype)
     except (ValueError, OverflowError):
         raise SpkrecError(f"not a Kaldi matrix or vector: it starts with {lines[0][:24]!r}") from None
     return values.reshape(-1) if len(lines) == 1 else values

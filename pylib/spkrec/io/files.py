@@ -99,7 +99,7 @@ def open_file(path: str) -> IO[bytes]:
     """Open a plain path, which is never taken for a command."""
     require("\0" not in path, f"{path!r} is not a file name")
     records.note_input(path)
-    return open(path, "rb", _BUFFER_BYTES)
+    return open(path, "rb")
 
 
 def exists(path: str) -> bool:

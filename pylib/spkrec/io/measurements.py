@@ -19,7 +19,8 @@ def write_measurements(name: str, measurements: list[Measurement], protocols: di
 
 
 def read_measurements(names: list[str]) -> tuple[list[Measurement], dict[str, str]]:
-    measurements, protocols = [], {}
+    measurements = []
+    protocols: dict[str, str] = {}
     for name in names:
         try:
             with reading(name) as stream:

@@ -33,6 +33,8 @@ KINDS = {
     "back_end": "spkrec.models.backends:BackEnd",
     "cosine": "spkrec.models.cosine:Cosine",
     "plda": "spkrec.models.plda:Plda",
+    "ldrl": "spkrec.models.ldrl:Ldrl",
+    "elm": "spkrec.models.elm:Elm",
 }
 _KIND_OF = {place: kind for kind, place in KINDS.items()}
 
@@ -104,7 +106,7 @@ def read_model(name: str) -> tuple[Any, dict[str, Any]]:
             header = json.loads(text.clip(0, 255).astype(np.uint8).tobytes())
             require(
                 header["format"] <= FORMAT_VERSION,
-                f"it has format {header['format']}, and this release reads up to {FORMAT_VERSION}; upgrade spkrec",
+                f"its format is {header['format']}, newer than this release's; upgrade spkrec",
             )
             is_whole = header["checksum"] == _checksum(header["model"], arrays)
             require(is_whole, "damaged: its checksum does not match its content")

@@ -34,7 +34,7 @@ class ClosedSet:
             keys, scores = stack_vectors(batch, table.name)
             require(
                 scores.shape[1] == len(self.speakers),
-                f"{table.name}: key {keys[0]} has {scores.shape[1]} scores, for {len(self.speakers)} speakers",
+                f"{table.name}: key {keys[0]} has {scores.shape[1]} scores, not {len(self.speakers)}",
             )
             found += keys
             yield np.array([row[key] for key in keys]), scores

@@ -8,7 +8,7 @@ from spkrec.io.files import is_input_pipe
 
 _FLAGS = ("s", "cs", "o", "p", "bg", "f")
 _OPTIONS = {"ark", "scp", "t", "b", *_FLAGS, *(f"n{flag}" for flag in _FLAGS)}
-_LOCATION = re.compile(r"(.*?)(?::([0-9]{1,18}))?(?:\[([0-9:,]*)\])?", re.DOTALL)
+_RANGED = re.compile(r"(.*)\[([0-9:,]*)\]")
 _RANGE = re.compile(r"([0-9]{1,10}):([0-9]{1,10})")
 
 
@@ -54,12 +54,16 @@ class Location(NamedTuple):
 def parse_location(value: str) -> Location:
     if is_input_pipe(value):
         return Location(value, None, ())
-    match = _LOCATION.fullmatch(value)
-    assert match
-    name, offset, ranges = match.groups()
+    ranges = None
+    if value.endswith("]") and (match := _RANGED.fullmatch(value)):
+        value, ranges = match.groups()
+    name, _, offset = value.rpartition(":")
+    has_offset = name and offset.isdecimal() and len(offset) < 19
     parts = [] if ranges is None else ranges.split(",")
     require(len(parts) <= 2, f"the range [{ranges}] has more than two parts")
-    return Location(name, None if offset is None else int(offset), tuple(map(_parse_range, parts)))
+    return Location(
+        name if has_offset else value, int(offset) if has_offset else None, tuple(map(_parse_range, parts))
+    )
 
 
 def _parse_range(text: str) -> slice:

@@ -9,7 +9,7 @@ import numpy as np
 
 from spkrec import records
 from spkrec.arrays import Array, evenly_spaced
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.errors import SpkrecError, blaming, describe, require
 from spkrec.io.codec import check_finite, read_key, read_object
 from spkrec.io.files import open_file, reading
 from spkrec.io.shards import WHOLE, Shard
@@ -67,7 +67,7 @@ class _Fetcher(ExitStack):
                 self._name = location.name
             self._stream.seek(location.offset)
             array = read_object(self._stream)
-        return check_finite(_cut(array, location.ranges))
+        return check_finite(_cut(array, location.ranges) if location.ranges else array)
 
 
 def _sizes(locations: list[Location]) -> list[float]:
@@ -76,7 +76,7 @@ def _sizes(locations: list[Location]) -> list[float]:
         max(0, (after.offset or 0) - (before.offset or 0)) if before.name == after.name else 0
         for before, after in pairwise(locations)
     ]
-    usual = sum(gaps) / max(1, np.count_nonzero(gaps)) or 1.0
+    usual = sum(gaps) / max(1, len(gaps) - gaps.count(0)) or 1.0
     return [float(gap or usual) for gap in [*gaps, 0]]
 
 
@@ -91,7 +91,7 @@ def _read_script(name: str) -> dict[str, Location]:
 
 
 class Table:
-    """A table to read in order, as often as its source allows. With `p`, bad entries are named and skipped."""
+    """A table to read in order, any number of times. With `p`, bad entries are named and skipped."""
 
     def __init__(self, rspecifier: str, shard: Shard = WHOLE) -> None:
         self.specifier: Specifier = parse_specifier(rspecifier)
@@ -130,10 +130,10 @@ class Table:
         with _Fetcher() as fetcher:
             for key in keys:
                 try:
-                    with blaming(f"{self.name}: key {key} in {self.locations[key].name}"):
-                        array = fetcher.fetch(self.locations[key])
-                except SpkrecError as error:
-                    self._skip_or_raise(error)
+                    array = fetcher.fetch(self.locations[key])
+                except (SpkrecError, OSError) as error:
+                    source = f" in {self.locations[key].name}" if isinstance(error, SpkrecError) else ""
+                    self._skip_or_raise(SpkrecError(f"{self.name}: key {key}{source}: {describe(error)}"))
                 else:
                     yield key, array
 

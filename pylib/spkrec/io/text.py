@@ -15,7 +15,7 @@ def read_chunks(name: str) -> Iterator[tuple[int, list[str]]]:
     advice = f"{name}: not UTF-8 text; save it as UTF-8"
     number = 1
     with reading(name) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig")  # type: ignore[type-var]
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig")
         try:
             while chunk := text.read(_CHUNK_CHARACTERS):
                 rest = text.readline(MAX_LINE_CHARACTERS)

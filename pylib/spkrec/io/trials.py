@@ -95,7 +95,7 @@ def read_scores(name: str, trials: Trials) -> Array:
             f"{name}: no score for the trial `{trials.name(missing[0])}` "
             f"({len(missing)} of {len(wanted)} trials have none)"
         )
-    return scores[found]
+    return scores.take(found)
 
 
 def _write_lines(name: str, trials: Trials, pattern: str, last_column: Array) -> None:

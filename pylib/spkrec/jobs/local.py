@@ -30,8 +30,8 @@ def _start(request: Request, job: int, threads: int) -> subprocess.Popen[bytes]:
 
 
 def run(request: Request) -> None:
-    threads = request.count("num_threads", 1)
-    at_once = request.count("max_jobs_run", max(1, core_count() // threads))
+    threads = request.number("num_threads", 1)
+    at_once = request.number("max_jobs_run", max(1, core_count() // threads))
     clear_logs(request)
     waiting = list(reversed(request.jobs))
     running: dict[int, subprocess.Popen[bytes]] = {}

@@ -56,7 +56,8 @@ def check_logs(request: Request) -> None:
         code = exit_code(failed[0])
         how = "was killed, timed out or never started" if code is None else f"ended with code {code}"
         raise SpkrecError(
-            f"{len(failed)} of {len(request.jobs)} jobs failed; the first {how}: see {os.path.abspath(failed[0])}"
+            f"{len(failed)} of {len(request.jobs)} jobs failed; the first {how}: "
+            f"see {os.path.abspath(failed[0])}"
         )
 
 

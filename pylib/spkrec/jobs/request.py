@@ -18,7 +18,7 @@ class Request(NamedTuple):
     log_pattern: str
     words: list[str]
 
-    def count(self, option: str, default: int) -> int:
+    def number(self, option: str, default: int) -> int:
         value = self.options.get(option, str(default))
         require(
             value.isdecimal() and int(value) > 0, f"--{option.replace('_', '-')} needs a count, not '{value}'"

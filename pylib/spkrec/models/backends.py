@@ -48,7 +48,7 @@ METHODS: dict[str, Callable[[Labelled, "BackEndSettings"], Scorer]] = {
 @dataclass(frozen=True)
 class BackEndSettings(Settings):
     method: str = setting("plda", "how to score", choices=tuple(METHODS))
-    transform: str = setting("wccn,length-norm", f"steps before scoring, in order, from {', '.join(STEPS)}")
+    transform: str = setting("whiten,length-norm", f"steps before scoring, in order, from {', '.join(STEPS)}")
     lda_dim: int = setting(200, "dimensions that lda keeps, if there are more speakers than that", low=1)
     plda_rank: int = setting(
         0, "size of simplified PLDA's speaker subspace; 0 for two-covariance PLDA", low=0

@@ -52,7 +52,7 @@ class Gmm:
 
     @cached_property
     def units(self) -> tuple[Array, Array]:
-        """The mixture's overall mean and deviation. Frames are standardised by them, which keeps float32 exact enough."""
+        """The overall mean and deviation. Standardising frames by them keeps float32 exact enough."""
         centre = self.weights @ self.means
         deviation = np.sqrt(self.weights @ (self.variances + (self.means - centre) ** 2))
         return centre.astype(np.float32), deviation.astype(np.float32)
@@ -120,7 +120,7 @@ class Gmm:
             log_likelihood += float(log_likelihoods.sum(dtype=np.float64))
         return GmmSums(moments, log_likelihood, len(frames))
 
-    def sample(self, count: int, random: np.random.Generator) -> Array:
+    def sample(self, count: int, random: "np.random.Generator") -> Array:
         chosen = random.choice(self.size, count, p=self.weights / self.weights.sum())
         frames: Array = random.normal(self.means[chosen], np.sqrt(self.variances[chosen]))
         return frames.astype(np.float32)

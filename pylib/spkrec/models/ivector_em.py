@@ -21,7 +21,8 @@ _BLOCK_BYTES = 384 << 20
 _MOST_BLOCK_UTTERANCES = 512
 _SAMPLE_BYTES = 256 << 20
 _TASK_CELLS = 1 << 21
-_POWER_ITERATIONS = 2
+_LEAST_SAMPLED_UTTERANCES = 1024
+_POWER_ITERATIONS = 1
 _OVERSAMPLING = 20
 _START_RELEVANCE = 4.0
 
@@ -64,17 +65,24 @@ class ExtractorTrainer:
         require(needed <= MAX_MODEL_BYTES, f"these sizes need {needed >> 30} GiB, and the limit is 32 GiB")
         wanted = max(2 * rank, _SAMPLE_BYTES // (4 * components * size))
         importance = np.sqrt(ubm.weights * components).astype(np.float32)[:, None]
-        rows = np.empty((min(wanted, 100 * rank), components, size), np.float32)
-        count = 0
-        for _, matrix in checked_statistics(sample(len(rows)), ubm.fingerprint, (components, size)):
-            np.multiply(matrix[:, 1:], importance / (matrix[:, :1] + _START_RELEVANCE), out=rows[count])
-            count += 1
-        require(rows[:count].any(), "there are no statistics to train on")
+        entries = sample(min(wanted, max(_LEAST_SAMPLED_UTTERANCES, 10 * rank)))
+        statistics = [
+            matrix for _, matrix in checked_statistics(entries, ubm.fingerprint, (components, size))
+        ]
+        require(any(matrix[:, 1:].any() for matrix in statistics), "there are no statistics to train on")
+        rows = as_rows(statistics)
+        del statistics
+        scales = importance / (rows[:, :components, None] + _START_RELEVANCE)
+        adapted = rows[:, components:].reshape(-1, components, size) * scales
         random = np.random.default_rng(settings.seed)
-        found = _principal_loadings(rows[:count].reshape(count, -1), rank, random)
+        found = _principal_loadings(adapted.reshape(len(rows), -1), rank, random)
         spare = random.standard_normal((len(found), rank - found.shape[1]), np.float32) * found[:, -1].std()
         loadings = np.hstack([found, spare]).reshape(components, size, rank) / importance[:, :, None]
-        return Extractor(loadings, ubm.fingerprint)
+        del adapted
+        guess = Extractor(loadings, ubm.fingerprint)
+        # MAP shrinks the supervectors, so these loadings are too small. One iteration scales them.
+        parts = (rows[part] for part in spans(len(rows), _MOST_BLOCK_UTTERANCES))
+        return self.update(guess, self.accumulate(guess, parts))
 
     def blocks(self, state: Extractor, entries: Iterable[Entry]) -> Iterator[Array]:
         components, size, rank = state.loadings.shape
@@ -86,7 +94,7 @@ class ExtractorTrainer:
         """Threads share out a block's utterances to infer, then the components to add to."""
         components, size, rank = state.loadings.shape
         weighted, cross = np.zeros(state.products.shape), np.zeros((components * size, rank))
-        moments = np.zeros(weighted.shape[1])
+        moments = np.zeros(rank * (rank + 1) // 2)
         log_evidence, frames, utterances = 0.0, 0.0, 0
 
         def add_product(task: tuple[Array, Array, Array]) -> None:

@@ -60,7 +60,7 @@ class Plda:
         volume = np.linalg.slogdet(self.projection)[1] - 0.5 * len(self.mean) * np.log(2 * np.pi)
         return float(volume - 0.5 * misfit / total)
 
-    def sample(self, counts: Array, random: np.random.Generator) -> Labelled:
+    def sample(self, counts: Array, random: "np.random.Generator") -> Labelled:
         labels = np.repeat(np.arange(len(counts)), counts)
         points = random.normal(0, np.sqrt(self.between), (len(counts), len(self.between)))
         vectors = random.normal(points[labels]) @ np.linalg.inv(self.projection) + self.mean

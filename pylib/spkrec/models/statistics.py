@@ -48,7 +48,7 @@ def checked_statistics(
     for key, matrix in entries:
         if matrix.shape not in ((components + 1, 1 + size), (components + 1, 1 + 2 * size)):
             raise SpkrecError(
-                f"key {key}: its shape is {matrix.shape}, so it is not statistics for {components} components "
+                f"key {key}: its shape is {matrix.shape}, not that of statistics for {components} components "
                 f"of {size} dimensions"
             )
         if matrix[-1, :2].tolist() != mark:

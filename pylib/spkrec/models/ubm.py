@@ -14,7 +14,8 @@ from spkrec.parallel import batched, ordered_map
 from spkrec.settings import Settings, setting
 
 _BLOCK_FRAMES = 8192
-_SAMPLED_UTTERANCES = 4096
+_LEAST_SAMPLED_UTTERANCES = 1024
+_SAMPLED_FRAMES_PER_UTTERANCE = 75
 _ITERATIONS_PER_DOUBLING = 3
 _SPLIT_DEVIATIONS = 0.2
 _STARVED_FRAMES = 3.0
@@ -24,10 +25,10 @@ _LEAST_FRAMES_PER_COMPONENT = 10
 @dataclass(frozen=True)
 class UbmSettings(Settings):
     num_components: int = setting(256, "Gaussians in the mixture", low=1, high=65536)
-    sample_frames: int = setting(500, "frames per component in the starting sample", low=10, high=100000)
-    sample_iterations: int = setting(10, "EM iterations on that sample, at full size", low=0)
+    sample_frames: int = setting(300, "frames per component in the starting sample", low=10, high=100000)
+    sample_iterations: int = setting(4, "EM iterations on that sample, at full size", low=0)
     subsample: int = setting(
-        4, "later iterations take every n-th frame, if the data exceeds the sample", low=1
+        8, "later iterations take every n-th frame, if the data exceeds the sample", low=1
     )
     variance_floor: float = setting(1e-3, "least variance, as a share of the data's", low=0, high=1)
     min_deviation: float = setting(1e-4, "least standard deviation", low=1e-10)
@@ -67,7 +68,7 @@ def _checked(entries: Iterable[Entry], size: int = 0) -> Iterator[Array]:
 
 
 def _thinned(utterances: Iterable[Array], wanted: int) -> tuple[Array, int]:
-    """Up to `wanted` evenly spread frames, in bounded memory, and how many there were for each one kept."""
+    """Up to `wanted` evenly spread frames, in bounded memory, and how many there were in all."""
     kept: list[Array] = []
     stride, held, total = 1, 0, 0
     for frames in utterances:
@@ -76,13 +77,17 @@ def _thinned(utterances: Iterable[Array], wanted: int) -> tuple[Array, int]:
         if held > 2 * wanted:
             kept, stride, held = [np.concatenate(kept)[::2].copy()], 2 * stride, (held + 1) // 2
     require(kept, "there are no frames to train on")
-    return np.concatenate(kept)[evenly_spaced(held, wanted)], max(1, total // wanted)
+    return np.concatenate(kept)[evenly_spaced(held, wanted)], total
 
 
 class UbmTrainer:
-    def start(self, sample: Sampler, settings: UbmSettings) -> UbmTraining:
+    def start(self, sample: Sampler, utterances: int, settings: UbmSettings) -> UbmTraining:
+        """`utterances` is the size of the whole table, or 0 if that is unknown."""
         size = settings.num_components
-        frames, surplus = _thinned(_checked(sample(_SAMPLED_UTTERANCES)), size * settings.sample_frames)
+        wanted = size * settings.sample_frames
+        sampled = max(_LEAST_SAMPLED_UTTERANCES, wanted // _SAMPLED_FRAMES_PER_UTTERANCE)
+        frames, seen = _thinned(_checked(sample(sampled)), wanted)
+        surplus = max(1, int(seen * max(1, utterances / sampled) / wanted))
         require(
             len(frames) >= size * _LEAST_FRAMES_PER_COMPONENT,
             f"{len(frames)} frames are too few for {size} components, which need "

@@ -1,4 +1,4 @@
-"""Error rates. Tied scores are never split: they pass a threshold together, and a tie for first is an error."""
+"""Error rates. Tied scores pass a threshold together, and a tie for first place is an error."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Costs(Settings):
 
 
 def rates_from_counts(targets: Array, nontargets: Array) -> tuple[Array, Array]:
-    """Miss and false-alarm rates at each threshold, from trials counted in rising score bins on the last axis."""
+    """Miss and false-alarm rates at each threshold, from counts in rising score bins on the last axis."""
 
     def share_below(counts: Array) -> Array:
         running = np.cumsum(np.insert(counts, 0, 0, axis=-1), axis=-1)

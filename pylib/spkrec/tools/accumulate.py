@@ -1,4 +1,6 @@
-"""Training tools launch this themselves when they are given --cmd.
+"""Run one job's share of an EM iteration.
+
+Training tools launch this themselves when they are given --cmd.
 
 See also train-ubm and train-ivector-extractor.
 """
@@ -8,6 +10,8 @@ from spkrec.io.tables import Table
 from spkrec.models.trainer import Checkpoint
 from spkrec.tools.common.options import Args, Parser
 from spkrec.training.driver import find_trainer
+
+GROUP = "Used by recipes"
 
 
 def configure(parser: Parser) -> None:

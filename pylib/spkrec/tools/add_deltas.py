@@ -1,4 +1,6 @@
-"""Example:
+"""Append deltas to features.
+
+Example:
   spkrec add-deltas --delta-window=3 scp:mfcc.scp ark:-
 
 See also compute-features.
@@ -9,6 +11,8 @@ from functools import partial
 from spkrec.features.deltas import DeltaSettings, add_deltas
 from spkrec.tools.common.mapping import add_tables, map_frames
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Features"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Examples:
+"""Normalise features' mean and variance, per utterance or in a sliding window.
+
+Examples:
   spkrec apply-cmvn --center --cmn-window=300 scp:feats.scp ark:-
   spkrec apply-cmvn --cmn=utterance --norm-vars scp:feats.scp ark:-
 
@@ -10,6 +12,8 @@ from functools import partial
 from spkrec.features.cmvn import CmvnSettings, normalise
 from spkrec.tools.common.mapping import add_tables, map_frames
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Features"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Exits with 0 if every record stands, and with 3 if one does not.
+"""Tell whether the jobs of a stage still stand.
+
+Exits with 0 if every record stands, and with 3 if one does not.
 
 `spkrec --record=FILE TOOL ...` writes a record, and skips the tool while that record stands.
 """
@@ -8,6 +10,8 @@ import sys
 from spkrec import records
 from spkrec.io.text import read_lines
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Used by recipes"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Join data directories.
+
+Example:
   spkrec combine-data data/a data/b data/both
 
 The output comes last, and must not hold a data directory yet. An optional file is kept if every input has it.
@@ -10,6 +12,8 @@ from spkrec.errors import require
 from spkrec.io.datadir import combine, read_data
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

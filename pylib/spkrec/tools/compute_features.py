@@ -1,4 +1,6 @@
-"""Example:
+"""Audio to model-ready frames: features, deltas, normalisation and VAD at once.
+
+Example:
   spkrec compute-features --num-ceps=20 --center --cmn-window=300 scp:wav.scp ark,scp:feats.ark,feats.scp
 
 The same as compute-mfcc, compute-vad, add-deltas, apply-cmvn and select-voiced-frames, in one pass.
@@ -7,6 +9,8 @@ The same as compute-mfcc, compute-vad, add-deltas, apply-cmvn and select-voiced-
 from spkrec.features.frontend import FrontEnd
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Features"
 
 
 def configure(parser: Parser) -> None:

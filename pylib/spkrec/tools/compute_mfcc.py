@@ -1,4 +1,6 @@
-"""Examples:
+"""Compute MFCCs in Kaldi's style or HTK's.
+
+Examples:
   spkrec compute-mfcc --num-ceps=20 --num-mel-bins=30 scp:wav.scp ark,scp:mfcc.ark,mfcc.scp
   spkrec compute-mfcc --style=htk --segments=segments scp:wav.scp ark,t:-
 
@@ -8,6 +10,8 @@ Options have Kaldi's names and defaults, but there is no dither. See also comput
 from spkrec.features.mfcc import CepstrumSettings, mfcc
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Features"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Compute each frame's posteriors over a GMM's components.
+
+Example:
   spkrec compute-posteriors ubm.mdl scp:feats.scp ark,t:-
 
 Recipes do not need this: compute-stats works from the features.
@@ -8,6 +10,8 @@ from spkrec.io.models import load_model
 from spkrec.models.gmm import Gmm
 from spkrec.tools.common.mapping import add_tables, map_frames
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Models"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Compute each utterance's Baum-Welch statistics.
+
+Example:
   spkrec compute-stats ubm.mdl scp:feats.scp ark,scp:stats.ark,stats.scp
 
 A matrix has a row per component, with its count and its centred, whitened sums, and a last row that
@@ -11,6 +13,8 @@ from spkrec.models.gmm import Gmm
 from spkrec.models.statistics import StatisticsMaker
 from spkrec.tools.common.mapping import add_tables, map_frames
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Models"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Mark the frames that hold speech, by their energy.
+
+Example:
   spkrec compute-vad --vad-energy-threshold=5.5 scp:mfcc.scp ark:vad.ark
 
 Writes 1 for speech and 0 for silence. See also select-voiced-frames.
@@ -11,6 +13,8 @@ from spkrec.errors import require
 from spkrec.features.vad import VadSettings, voiced_frames
 from spkrec.tools.common.mapping import add_tables, map_frames
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Features"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Join jobs' text files.
+
+Example:
   spkrec concatenate stats.1.scp stats.2.scp stats.scp
 
 Unlike cat, it writes its output whole or not at all.
@@ -6,6 +8,8 @@ Unlike cat, it writes its output whole or not at all.
 
 from spkrec.io.files import concatenate
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Used by recipes"
 
 
 def configure(parser: Parser) -> None:

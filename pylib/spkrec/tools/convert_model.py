@@ -1,17 +1,21 @@
-"""Examples:
+"""Convert a diagonal GMM or a PLDA model from or to Kaldi's file.
+
+Examples:
   spkrec convert-model final.dubm ubm.mdl
   spkrec convert-model --to=kaldi backend.mdl plda
 
 Of a back end only the PLDA model goes to Kaldi; transform-vectors gives the vectors that it expects.
 """
 
-from spkrec.errors import require
+from spkrec.errors import SpkrecError
 from spkrec.io.kaldi_models import read_kaldi_model, write_kaldi_model
 from spkrec.io.models import read_model, save_model
 from spkrec.models.backends import BackEnd
 from spkrec.models.gmm import Gmm
 from spkrec.models.plda import Plda
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Tables and models"
 
 
 def configure(parser: Parser) -> None:
@@ -29,5 +33,6 @@ def run(args: Args) -> None:
         return
     model, _ = read_model(args.input)
     model = model.scorer if isinstance(model, BackEnd) else model
-    require(isinstance(model, Gmm | Plda), f"{args.input}: only a GMM or a PLDA model can go to Kaldi")
+    if not isinstance(model, Gmm | Plda):
+        raise SpkrecError(f"{args.input}: only a GMM or a PLDA model can go to Kaldi")
     write_kaldi_model(args.output, model, binary=args.binary)

@@ -1,4 +1,6 @@
-"""Example:
+"""Copy a table of matrices or vectors, changing its form.
+
+Example:
   spkrec copy-table scp:feats.scp ark,t:-
 
 Kaldi's copy-feats, copy-matrix, copy-vector and copy-int-vector in one.
@@ -6,6 +8,8 @@ Kaldi's copy-feats, copy-matrix, copy-vector and copy-int-vector in one.
 
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Tables and models"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Examples:
+"""Print the error rates of a score file.
+
+Examples:
   spkrec evaluate trials scores.txt
   spkrec evaluate --intervals --against=baseline.txt trials scores.txt
 
@@ -18,6 +20,8 @@ from spkrec.scoring.measurements import identification_figures, speaker_indices
 from spkrec.scoring.metrics import Costs, ranks_in_trials
 from spkrec.scoring.trials import Trials
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Scores and results"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Turn statistics into i-vectors.
+
+Example:
   spkrec extract-ivectors extractor.mdl scp:stats.scp ark,scp:ivectors.ark,ivectors.scp
 
 See also train-backend.
@@ -8,6 +10,8 @@ from spkrec.io.models import load_model
 from spkrec.models.ivector import Extractor
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Models"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Sort a data directory and keep what all its files agree on.
+
+Example:
   spkrec fix-data data/train
 
 Names each utterance that it drops, and first copies the files to a new folder under DATA/.backup.
@@ -14,6 +16,8 @@ from spkrec.errors import require
 from spkrec.io.datadir import FILES, read_unchecked, validate
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

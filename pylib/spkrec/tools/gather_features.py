@@ -1,4 +1,6 @@
-"""Example:
+"""Join jobs' feature tables, and account for lost utterances.
+
+Example:
   spkrec gather-features --jobs=4 exp/mfcc/train
 
 Joins FOLDER/feats.J.scp into feats.scp, and FOLDER/lost.J into lost.
@@ -11,6 +13,8 @@ from spkrec.io.files import concatenate
 from spkrec.io.text import read_keys, read_map
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Used by recipes"
 
 _NAMED_HERE = 5
 

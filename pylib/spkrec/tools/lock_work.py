@@ -1,4 +1,6 @@
-"""Example:
+"""Wait for sole use of a work folder.
+
+Example:
   exec 9>>.spkrec-work && spkrec lock-work
 
 Locks the open file, so the lock lasts exactly as long as the calling shell and its jobs, however they end.
@@ -10,6 +12,8 @@ from pathlib import Path
 
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Used by recipes"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Synthesise a small corpus of distinct voices.
+
+Example:
   spkrec make-demo-corpus --seed=1 corpus
 
 Writes train, enroll and test as folders of speakers' folders, for egs/custom. The voices are synthetic.
@@ -6,6 +8,8 @@ Writes train, enroll and test as folders of speakers' folders, for egs/custom. T
 
 from spkrec.corpora.synthetic import DemoSettings, write_demo_corpus
 from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

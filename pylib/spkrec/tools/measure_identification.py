@@ -1,4 +1,6 @@
-"""Example:
+"""Measure systems on closed-set identification, for the report.
+
+Example:
   spkrec measure-identification enroll/utt2spk test/utt2spk all.json mfcc/ivector_plda=ark:scores.ark
 
 Tests of speakers who are not enrolled are counted and left out. See also report.
@@ -14,6 +16,8 @@ from spkrec.scoring.metrics import ranks_in_matrix
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_lost, add_systems, named_systems
+
+GROUP = "Scores and results"
 
 
 def configure(parser: Parser) -> None:

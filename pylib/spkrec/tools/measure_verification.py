@@ -1,4 +1,6 @@
-"""Example:
+"""Measure systems on a list of trials, for the report.
+
+Example:
   spkrec measure-verification trials data/test/utt2spk trials.json mfcc/ivector_plda=scores.txt
 
 See also evaluate, which prints figures, and report.
@@ -13,6 +15,8 @@ from spkrec.scoring.measurements import Measurement, measure_verification, speak
 from spkrec.scoring.metrics import Costs
 from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.tools.common.scoring_tools import add_systems, named_systems
+
+GROUP = "Scores and results"
 
 
 def configure(parser: Parser) -> None:

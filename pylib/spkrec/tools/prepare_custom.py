@@ -1,4 +1,6 @@
-"""Example:
+"""Make data directories and trials from your own corpus.
+
+Example:
   spkrec prepare-custom my_corpus data
 
 CORPUS holds train, enroll and test, each a Kaldi data directory or a folder of speakers' folders, and
@@ -7,6 +9,8 @@ optionally trials. Without trials, every test meets every enrolled speaker.
 
 from spkrec.corpora.custom import prepare_custom
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Write results.tsv and report.html.
+
+Example:
   spkrec report --title="My corpus" all.json trials.json exp
 
 Writes results.tsv, differences.tsv, results.txt and a self-contained report.html.
@@ -12,6 +14,8 @@ from spkrec.io.text import read_lines, read_map, write_lines
 from spkrec.report.page import Run, read_section, render_page
 from spkrec.report.tables import as_tsv, difference_rows, result_rows, summary
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Scores and results"
 
 
 def configure(parser: Parser) -> None:

@@ -1,5 +1,7 @@
-"""Example:
-  run_local --max-jobs-run 4 JOB=1:8 exp/log/copy.JOB.log spkrec copy-table --shard=JOB/8 scp:a.scp ark:b.JOB.ark
+"""Run a command as jobs; utils/run_local and its kin call this.
+
+Example:
+  run_local --max-jobs-run 4 JOB=1:8 copy.JOB.log spkrec copy-table --shard=JOB/8 scp:a.scp ark:b.JOB.ark
 
 Options, on either side of the range: --num-threads N, --max-jobs-run N, --mem SIZE, --gpu N, --config FILE.
 The word JOB is replaced in the log's name and the command. Words reach the command as they are, but for a
@@ -12,6 +14,8 @@ from spkrec.errors import require
 from spkrec.jobs.logs import check_logs
 from spkrec.jobs.request import parse_request
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Used by recipes"
 
 _PLACES = ("local",)
 

@@ -1,4 +1,6 @@
-"""Example:
+"""Score every test against every enrolled speaker.
+
+Example:
   spkrec score-speakers plda.mdl scp:enroll.scp data/enroll/utt2spk scp:test.scp ark:scores.ark
 
 Each test gets a vector with a score for each speaker of UTT2SPK, in the C locale's order.
@@ -14,6 +16,8 @@ from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_enrolment, read_enrolment, start_scoring
+
+GROUP = "Scores and results"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Score a list of trials.
+
+Example:
   spkrec score-trials plda.mdl scp:enroll.scp data/enroll/utt2spk scp:test.scp trials scores.txt
 
 A trial's model is a speaker of UTT2SPK, or one of its utterances. A trial with a lost side scores -1e9.
@@ -18,6 +20,8 @@ from spkrec.models.labelled import Labelled
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_enrolment, read_enrolment, start_scoring
+
+GROUP = "Scores and results"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Keep the frames that a VAD table marks.
+
+Example:
   spkrec select-voiced-frames scp:feats.scp ark,s,cs:vad.ark ark:voiced.ark
 
 An utterance with no voiced frame is named and left out. See also compute-vad.
@@ -9,6 +11,8 @@ from spkrec.io.tables import KeyedTable, Table
 from spkrec.log import say
 from spkrec.tools.common.mapping import add_output, open_output, say_count
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Features"
 
 
 def configure(parser: Parser) -> None:

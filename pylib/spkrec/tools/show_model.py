@@ -1,4 +1,6 @@
-"""Example:
+"""Print a model's kind, sizes and settings.
+
+Example:
   spkrec show-model exp/mfcc/ubm.mdl
 
 copy-table prints the numbers themselves: a model is a Kaldi archive.
@@ -8,6 +10,8 @@ import json
 
 from spkrec.io.models import read_model
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Tables and models"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Split a data directory into parts of equal duration.
+
+Example:
   spkrec split-data data/train 4
 
 Writes DATA/splitN/1 to N. A recording's segments stay together. Parts are balanced by utt2dur, or by count
@@ -12,6 +14,8 @@ from spkrec.io.datadir import group_by_value, read_data
 from spkrec.io.shards import Shard
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

@@ -1,4 +1,6 @@
-"""Example:
+"""Take some speakers or utterances from a data directory.
+
+Example:
   spkrec subset-data --speakers=100 --per-speaker=5 data/train data/small
 
 Options combine, in the order listed. Counts take evenly spread items, so the result is repeatable.
@@ -12,6 +14,8 @@ from spkrec.io.datadir import group_by_value, read_data
 from spkrec.io.text import read_keys
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

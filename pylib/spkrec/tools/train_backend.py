@@ -1,4 +1,6 @@
-"""Examples:
+"""Train a transform and a scorer on any table of vectors.
+
+Examples:
   spkrec train-backend scp:ivectors.scp data/train/utt2spk plda.mdl
   spkrec train-backend --method=cosine --transform=lda --lda-dim=150 scp:xvector.scp utt2spk cosine.mdl
 
@@ -16,6 +18,8 @@ from spkrec.models.backends import BackEndSettings, train_back_end
 from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.tools.common.scoring_tools import add_lost
 
+GROUP = "Models"
+
 
 def configure(parser: Parser) -> None:
     parser.operand("rspecifier", "table of vectors")
@@ -32,6 +36,4 @@ def run(args: Args) -> None:
         back_end = train_back_end(data, settings)
     save_model(args.backend, back_end, asdict(settings))
     before, after = data.vectors.shape[1], back_end.transform.apply(data.vectors[:1]).shape[1]
-    say(
-        f"trained on {len(data.labels)} vectors of {len(data.speakers)} speakers; {before} to {after} dimensions"
-    )
+    say(f"{len(data.labels)} vectors of {len(data.speakers)} speakers; {before} to {after} dimensions")

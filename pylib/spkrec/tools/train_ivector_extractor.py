@@ -1,4 +1,6 @@
-"""Example:
+"""Train an i-vector extractor on statistics.
+
+Example:
   spkrec train-ivector-extractor --rank=100 ubm.mdl scp:stats.scp extractor.mdl
 
 EM with minimum divergence, from a randomised SVD. See also compute-stats and extract-ivectors.
@@ -11,6 +13,8 @@ from spkrec.models.gmm import Gmm
 from spkrec.models.ivector_em import ExtractorSettings, ExtractorTrainer
 from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.training.driver import Loop, LoopSettings
+
+GROUP = "Models"
 
 
 def configure(parser: Parser) -> None:

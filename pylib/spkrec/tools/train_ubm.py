@@ -1,4 +1,6 @@
-"""Example:
+"""Train a diagonal universal background model.
+
+Example:
   spkrec train-ubm --num-components=256 scp:feats.scp ubm.mdl
 
 The mixture grows by splitting on a sample of the frames, and then EM passes over the table.
@@ -12,6 +14,8 @@ from spkrec.models.ubm import UbmSettings, UbmTrainer
 from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.training.driver import Loop, LoopSettings
 
+GROUP = "Models"
+
 
 def configure(parser: Parser) -> None:
     parser.operand("rspecifier", "table of features")
@@ -23,6 +27,8 @@ def configure(parser: Parser) -> None:
 def run(args: Args) -> None:
     settings, trainer = chosen(UbmSettings, args), UbmTrainer()
     loop = Loop(args.rspecifier, args.ubm, chosen(LoopSettings, args))
-    state = loop.run(trainer, lambda: trainer.start(loop.table.sample, settings))
+    state = loop.run(
+        trainer, lambda: trainer.start(loop.table.sample, len(loop.table.locations or ()), settings)
+    )
     save_model(args.ubm, state.gmm, asdict(settings) | {"iterations": args.iterations})
     loop.clean_up()

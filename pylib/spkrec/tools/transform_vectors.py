@@ -1,4 +1,6 @@
-"""Example:
+"""Apply a back end's transform to vectors.
+
+Example:
   spkrec transform-vectors backend.mdl scp:ivectors.scp ark:whitened.ark
 
 Scoring tools apply the transform themselves. See also train-backend.
@@ -9,6 +11,8 @@ from spkrec.models.labelled import BLOCK_VECTORS
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import load_back_end
+
+GROUP = "Models"
 
 
 def configure(parser: Parser) -> None:

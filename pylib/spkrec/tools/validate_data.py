@@ -1,4 +1,6 @@
-"""Example:
+"""Check a data directory.
+
+Example:
   spkrec validate-data data/train
 
 Lines may be in any order. See also fix-data.
@@ -11,6 +13,8 @@ from spkrec.io.audio import read_duration
 from spkrec.io.datadir import read_data
 from spkrec.io.recordings import is_plain_file
 from spkrec.tools.common.options import Args, Parser
+
+GROUP = "Data directories"
 
 
 def configure(parser: Parser) -> None:

@@ -18,6 +18,7 @@ from spkrec.io.models import read_model, save_model
 from spkrec.io.tables import Table
 from spkrec.log import PROGRESS, say
 from spkrec.models.trainer import Checkpoint, State, Sums, Trainer, add_sums
+from spkrec.parallel import read_ahead
 from spkrec.settings import Settings, setting
 
 
@@ -31,7 +32,7 @@ class LoopSettings(Settings):
 
 
 def find_trainer(name: str) -> Trainer[Any, Any]:
-    """The trainer that `spkrec accumulate` is told to use, as `module.Class` within spkrec.models."""
+    """A trainer named as `module.Class` within spkrec.models."""
     module, _, class_name = name.partition(".")
     try:
         trainer: Trainer[Any, Any] = getattr(import_module(f"spkrec.models.{module}"), class_name)()
@@ -52,7 +53,7 @@ class _Blocks:
             yield from self._cached
             return
         kept = []
-        for block in self._read():
+        for block in read_ahead(self._read()):
             self._budget -= block.nbytes
             kept.append(block)
             if self._budget < 0:
@@ -62,7 +63,7 @@ class _Blocks:
 
 
 class Loop:
-    """Trains towards the file `output`, and keeps its checkpoint and its jobs' files in a folder beside it."""
+    """Trains towards the file `output`, with its checkpoint and its jobs' files in a folder beside it."""
 
     def __init__(self, rspecifier: str, output: str, settings: LoopSettings) -> None:
         self.table = Table(rspecifier)

@@ -37,7 +37,7 @@ def _size(recording: Recording) -> int:
 
 
 def map_audio(args: Args, rate: int, extract: Callable[[Array], Array]) -> None:
-    """Silent and too-short utterances are named and left out; any other fault ends the run, unless `p` is set."""
+    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
     audio_settings = chosen(AudioSettings, args)
 

@@ -34,10 +34,11 @@ _CONVERTERS: dict[type, tuple[Callable[[str], Any], str]] = {
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, tool: str, purpose: str, notes: str) -> None:
+    def __init__(self, tool: str, docstring: str) -> None:
+        purpose, _, notes = docstring.partition("\n\n")
         super().__init__(
             f"spkrec {tool}",
-            description=f"{purpose}.",
+            description=purpose,
             epilog=notes,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,

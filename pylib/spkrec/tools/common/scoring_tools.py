@@ -23,7 +23,7 @@ def add_enrolment(parser: Parser) -> None:
     parser.operand("utt2spk", "the enrolment utterances' speakers")
     parser.option("cohort", "", "table of other speakers' vectors: turns on S-norm", metavar="RSPECIFIER")
     parser.option("cohort_top", 0, "adaptive S-norm over this many closest of them; 0 takes all")
-    parser.option("cohort_size", 10000, "most cohort vectors to read, evenly spread")
+    parser.option("cohort_size", 2000, "most cohort vectors to read, evenly spread")
     add_lost(parser)
 
 

@@ -1,0 +1,53 @@
+"""Small things that tests share."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from spkrec.io.table_writer import TableWriter
+from spkrec.io.tables import Table
+from spkrec.models.gmm import Gmm
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def read(rspecifier):
+    return dict(Table(rspecifier))
+
+
+def write(wspecifier, arrays):
+    with TableWriter(wspecifier) as writer:
+        for key, array in arrays.items():
+            writer.write(key, np.asarray(array))
+
+
+def assert_tables_close(actual, expected, atol=0.0, rtol=0.0):
+    assert list(actual) == list(expected)
+    for key, array in expected.items():
+        assert actual[key].shape == array.shape, key
+        np.testing.assert_allclose(actual[key], array, atol=atol, rtol=rtol, err_msg=key)
+
+
+def random_gmm(components, size, random, spread=3.0):
+    weights = random.uniform(1, 2, components)
+    shape = (components, size)
+    return Gmm(weights / weights.sum(), random.normal(0, spread, shape), random.uniform(0.5, 1.5, shape))
+
+
+def run_recipe(name, *options, ok=True, **extra):
+    """Run egs/NAME/run.sh (or egs/NAME, if that is a script), and return all that it printed."""
+    script = ROOT / "egs" / (name if name.endswith(".sh") else f"{name}/run.sh")
+    done = subprocess.run(
+        [script, *map(str, options)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **extra
+    )
+    assert (done.returncode == 0) == ok, done.stdout
+    assert "Traceback" not in done.stdout
+    return done.stdout
+
+
+def read_results(work):
+    """results.tsv as {(protocol, feature, system, metric): (value, low, high)}."""
+    header, *rows = (line.split("\t") for line in Path(work, "exp/results.tsv").read_text().splitlines())
+    assert header == ["protocol", "feature", "system", "metric", "value", "low", "high"]
+    return {tuple(row[:4]): tuple(map(float, row[4:])) for row in rows}

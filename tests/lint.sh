@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Lint and check the format of all code. It needs the `lint` extra: utils/setup_venv.sh lint
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. ./path.sh
+ruff check
+ruff format --check
+mypy
+scripts=(./*.sh)
+while IFS= read -r script; do scripts+=("$script"); done < <(shfmt -f .ci egs/*/*.sh local steps tests utils)
+shellcheck "${scripts[@]}"
+shfmt -d "${scripts[@]}"
