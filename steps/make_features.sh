@@ -11,5 +11,5 @@ shift 2
 [ "${skip_unreadable:-false}" = false ] || kind=scp,p
 jobs=$(count_jobs "$data/wav.scp")
 launch "$out/feats" "$jobs" compute-features "--shard=JOB/$jobs" "--lost=$out/lost.JOB" "$@" \
-	"$kind:$data/wav.scp" "ark,scp:$out/feats.JOB.ark,$out/feats.JOB.scp"
+  "$kind:$data/wav.scp" "ark,scp:$out/feats.JOB.ark,$out/feats.JOB.scp"
 here "$out/feats.scp" gather-features "--jobs=$jobs" "--max-lost=${max_lost:-0.1}" "$out"

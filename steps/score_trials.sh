@@ -8,8 +8,8 @@ find_lost "$3" "$4"
 set -- "${lost[@]}" "${@:7}" "$1" "scp:$3" "$2/utt2spk" "scp:$4" "$trials"
 jobs=$(count_jobs "$trials" 500000)
 if [ "$jobs" -eq 1 ]; then
-	launch "$scores" 1 score-trials "$@" "$scores"
+  launch "$scores" 1 score-trials "$@" "$scores"
 else
-	launch "$scores" "$jobs" score-trials "--shard=JOB/$jobs" "$@" "$scores.JOB"
-	gather "$scores" "$jobs" "$scores.JOB"
+  launch "$scores" "$jobs" score-trials "--shard=JOB/$jobs" "$@" "$scores.JOB"
+  gather "$scores" "$jobs" "$scores.JOB"
 fi

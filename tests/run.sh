@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [ -d .venv ] || ! command -v spkrec >/dev/null || ! python3 -c 'import hypothesis, spkrec, xdist' 2>/dev/null; then
-	utils/setup_venv.sh test
+  utils/setup_venv.sh test
 fi
 . ./path.sh
 exec python3 -m pytest --numprocesses=auto --maxprocesses=8 "$@"

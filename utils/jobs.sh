@@ -10,137 +10,137 @@ export PATH=$SPKREC_ROOT/steps:$SPKREC_ROOT/local:$PATH
 
 # needs COUNT "$@": a step with too few arguments shows the comment that opens it.
 needs() {
-	[ $# -le "$1" ] || [ "$2" = --help ] || return 0
-	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
-	[ "${2:-}" = --help ] && exit
-	exit 2
+  [ $# -le "$1" ] || [ "$2" = --help ] || return 0
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
+  [ "${2:-}" = --help ] && exit
+  exit 2
 }
 
 is_local() { case $SPKREC_CMD in *run_local*) ;; *) return 1 ;; esac }
 
 # Sets `log_stem` from a name, which is usually the path of the output.
 name_log() {
-	local name=${1#exp/}
-	log_stem=$SPKREC_LOGS/${name//\//.}
+  local name=${1#exp/}
+  log_stem=$SPKREC_LOGS/${name//\//.}
 }
 
 # count_jobs FILE [LINES_PER_JOB] prints the number of jobs, clamped to the data.
 count_jobs() {
-	[ -f "$1" ] || die "$PWD/$1 is missing; run the earlier stages first"
-	local most=$((($(wc -l <"$1") + ${2:-1} - 1) / ${2:-1}))
-	echo $((most < 1 ? 1 : most < SPKREC_NJ ? most : SPKREC_NJ))
+  [ -f "$1" ] || die "$PWD/$1 is missing; run the earlier stages first"
+  local most=$((($(wc -l <"$1") + ${2:-1} - 1) / ${2:-1}))
+  echo $((most < 1 ? 1 : most < SPKREC_NJ ? most : SPKREC_NJ))
 }
 
 # find_lost TABLE... sets `lost` to a --lost option for the list beside each table.
 find_lost() {
-	local table list
-	lost=()
-	for table in "$@"; do
-		list=$(dirname "$table")/lost
-		[ -f "$list" ] || list=/dev/null
-		lost+=("--lost=$list")
-	done
+  local table list
+  lost=()
+  for table in "$@"; do
+    list=$(dirname "$table")/lost
+    [ -f "$list" ] || list=/dev/null
+    lost+=("--lost=$list")
+  done
 }
 
 # launch NAME JOBS TOOL ARGUMENTS... runs a tool through the launcher, with JOB from 1 to JOBS.
 # On this machine, fewer jobs than SPKREC_NJ share the rest of the cores as threads.
 launch() {
-	local name=$1 jobs=$2 threads=1 launcher=() word job line reason=
-	shift 2
-	name_log "$name"
-	while IFS= read -r word; do launcher+=("$word"); done < <(printf %s "$SPKREC_CMD" | xargs printf '%s\n')
-	if is_local; then
-		threads=$((SPKREC_NJ > jobs ? SPKREC_NJ / jobs : 1))
-		launcher+=(--num-threads "$threads")
-	fi
-	OMP_NUM_THREADS=$threads "${launcher[@]}" "JOB=1:$jobs" "$log_stem.JOB.log" spkrec "--record=$log_stem.JOB.done" "$@"
-	for ((job = 1; job <= jobs; job++)); do
-		echo "$log_stem.$job.done" >>"$SPKREC_LOGS/records"
-		while IFS= read -r line; do
-			case $line in
-			"up to date") continue 2 ;;
-			redoing,*) reason=${reason:-$line} && break ;;
-			esac
-		done <"$log_stem.$job.log"
-		: >"$SPKREC_LOGS/worked"
-	done
-	[ -z "$reason" ] || echo "  $name: $reason"
+  local name=$1 jobs=$2 threads=1 launcher=() word job line reason=
+  shift 2
+  name_log "$name"
+  while IFS= read -r word; do launcher+=("$word"); done < <(printf %s "$SPKREC_CMD" | xargs printf '%s\n')
+  if is_local; then
+    threads=$((SPKREC_NJ > jobs ? SPKREC_NJ / jobs : 1))
+    launcher+=(--num-threads "$threads")
+  fi
+  OMP_NUM_THREADS=$threads "${launcher[@]}" "JOB=1:$jobs" "$log_stem.JOB.log" spkrec "--record=$log_stem.JOB.done" "$@"
+  for ((job = 1; job <= jobs; job++)); do
+    echo "$log_stem.$job.done" >>"$SPKREC_LOGS/records"
+    while IFS= read -r line; do
+      case $line in
+      "up to date") continue 2 ;;
+      redoing,*) reason=${reason:-$line} && break ;;
+      esac
+    done <"$log_stem.$job.log"
+    : >"$SPKREC_LOGS/worked"
+  done
+  [ -z "$reason" ] || echo "  $name: $reason"
 }
 
 # here NAME TOOL ARGUMENTS... runs a light tool without the launcher, and shows what it says.
 here() {
-	local name=$1 line
-	shift
-	name_log "$name"
-	echo "# spkrec $*" >"$log_stem.log"
-	OMP_NUM_THREADS=$SPKREC_NJ spkrec "--record=$log_stem.done" "$@" 2>&1 | while IFS= read -r line; do
-		printf '%s\n' "$line" >>"$log_stem.log"
-		case $line in
-		"up to date") ;;
-		redoing,*) echo "  $name: $line" ;;
-		*) printf '  %s\n' "$line" >&2 ;;
-		esac
-	done
-	echo "$log_stem.done" >>"$SPKREC_LOGS/records"
-	grep -qx "up to date" "$log_stem.log" || : >"$SPKREC_LOGS/worked"
+  local name=$1 line
+  shift
+  name_log "$name"
+  echo "# spkrec $*" >"$log_stem.log"
+  OMP_NUM_THREADS=$SPKREC_NJ spkrec "--record=$log_stem.done" "$@" 2>&1 | while IFS= read -r line; do
+    printf '%s\n' "$line" >>"$log_stem.log"
+    case $line in
+    "up to date") ;;
+    redoing,*) echo "  $name: $line" ;;
+    *) printf '  %s\n' "$line" >&2 ;;
+    esac
+  done
+  echo "$log_stem.done" >>"$SPKREC_LOGS/records"
+  grep -qx "up to date" "$log_stem.log" || : >"$SPKREC_LOGS/worked"
 }
 
 # gather OUTPUT JOBS PATTERN joins the jobs' text files.
 gather() {
-	local parts=() job
-	for ((job = 1; job <= $2; job++)); do parts+=("${3%JOB*}$job${3##*JOB}"); done
-	here "$1" concatenate "${parts[@]}" "$1"
+  local parts=() job
+  for ((job = 1; job <= $2; job++)); do parts+=("${3%JOB*}$job${3##*JOB}"); done
+  here "$1" concatenate "${parts[@]}" "$1"
 }
 
 # map_table INPUT.scp OUTPUT.scp LINES_PER_JOB TOOL ARGUMENTS... runs a tool from one table to another, as jobs.
 map_table() {
-	local input=$1 stem=${2%.scp} jobs
-	jobs=$(count_jobs "$input" "$3")
-	shift 3
-	if [ "$jobs" -eq 1 ]; then
-		launch "$stem" 1 "$@" "scp:$input" "ark,scp:$stem.1.ark,$stem.scp"
-	else
-		launch "$stem" "$jobs" "$1" "--shard=JOB/$jobs" "${@:2}" "scp:$input" "ark,scp:$stem.JOB.ark,$stem.JOB.scp"
-		gather "$stem.scp" "$jobs" "$stem.JOB.scp"
-	fi
+  local input=$1 stem=${2%.scp} jobs
+  jobs=$(count_jobs "$input" "$3")
+  shift 3
+  if [ "$jobs" -eq 1 ]; then
+    launch "$stem" 1 "$@" "scp:$input" "ark,scp:$stem.1.ark,$stem.scp"
+  else
+    launch "$stem" "$jobs" "$1" "--shard=JOB/$jobs" "${@:2}" "scp:$input" "ark,scp:$stem.JOB.ark,$stem.JOB.scp"
+    gather "$stem.scp" "$jobs" "$stem.JOB.scp"
+  fi
 }
 
 # for_each_set COMMAND runs `COMMAND SET` for train, and then for the two smaller sets side by side.
 for_each_set() {
-	"$1" train
-	side_by_side "$1" enroll test
+  "$1" train
+  side_by_side "$1" enroll test
 }
 
 # train NAME TOOL ARGUMENTS... runs an EM tool: in one process here, or with its E-steps as cluster jobs.
 train() {
-	if is_local; then
-		launch "$1" 1 "${@:2}"
-	else
-		here "$1" "$2" "--cmd=$SPKREC_CMD" "--nj=$SPKREC_NJ" "${@:3}"
-	fi
+  if is_local; then
+    launch "$1" 1 "${@:2}"
+  else
+    here "$1" "$2" "--cmd=$SPKREC_CMD" "--nj=$SPKREC_NJ" "${@:3}"
+  fi
 }
 
 # side_by_side COMMAND ITEM... runs `COMMAND ITEM` for each item at once. On this machine they share SPKREC_NJ.
 side_by_side() {
-	local command=$1 lanes=$(($# - 1)) share=$SPKREC_NJ claims lane item index pid pids=() status=0
-	shift
-	if is_local; then
-		lanes=$((lanes < SPKREC_NJ ? lanes : SPKREC_NJ)) share=$((SPKREC_NJ / lanes))
-	fi
-	claims=$(mktemp -d "$SPKREC_LOGS/claims.XXXXXX")
-	for ((lane = 0; lane < lanes; lane++)); do
-		(
-			trap - INT # bash would have background work ignore Ctrl-C
-			export SPKREC_NJ=$share
-			index=0
-			for item in "$@"; do
-				index=$((index + 1))
-				if mkdir "$claims/$index" 2>/dev/null; then "$command" "$item"; fi
-			done
-		) &
-		pids+=($!)
-	done
-	for pid in "${pids[@]}"; do wait "$pid" || status=$?; done
-	rm -r "$claims"
-	return "$status"
+  local command=$1 lanes=$(($# - 1)) share=$SPKREC_NJ claims lane item index pid pids=() status=0
+  shift
+  if is_local; then
+    lanes=$((lanes < SPKREC_NJ ? lanes : SPKREC_NJ)) share=$((SPKREC_NJ / lanes))
+  fi
+  claims=$(mktemp -d "$SPKREC_LOGS/claims.XXXXXX")
+  for ((lane = 0; lane < lanes; lane++)); do
+    (
+      trap - INT # bash would have background work ignore Ctrl-C
+      export SPKREC_NJ=$share
+      index=0
+      for item in "$@"; do
+        index=$((index + 1))
+        if mkdir "$claims/$index" 2>/dev/null; then "$command" "$item"; fi
+      done
+    ) &
+    pids+=($!)
+  done
+  for pid in "${pids[@]}"; do wait "$pid" || status=$?; done
+  rm -r "$claims"
+  return "$status"
 }

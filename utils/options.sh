@@ -4,109 +4,109 @@
 option_names=() option_defaults=() option_helps=()
 
 die() {
-	printf '%s: error: %s\n' "${0##*/}" "$*" >&2
-	exit 1
+  printf '%s: error: %s\n' "${0##*/}" "$*" >&2
+  exit 1
 }
 
 # option NAME DEFAULT HELP. A default of true, false or a whole number fixes the kind of value.
 # Declaring an option again, without HELP, changes its default.
 option() {
-	local index=0
-	while [ "${option_names[index]:-$1}" != "$1" ]; do index=$((index + 1)); done
-	option_names[index]=$1 option_defaults[index]=$2 option_helps[index]=${3:-${option_helps[index]}}
-	export "$1=$2"
+  local index=0
+  while [ "${option_names[index]:-$1}" != "$1" ]; do index=$((index + 1)); done
+  option_names[index]=$1 option_defaults[index]=$2 option_helps[index]=${3:-${option_helps[index]}}
+  export "$1=$2"
 }
 
 # choices NAME WORD... limits an option's values.
 choices() {
-	local name=$1
-	shift
-	printf -v "choices_of_$name" ' %s ' "$*"
+  local name=$1
+  shift
+  printf -v "choices_of_$name" ' %s ' "$*"
 }
 
 # set_option NAME VALUE PLACE
 set_option() {
-	local name=${1//-/_} value=$2 index allowed
-	for index in "${!option_names[@]}"; do
-		[ "${option_names[index]}" = "$name" ] || continue
-		allowed=choices_of_$name
-		case ${!allowed:- $value } in *" $value "*) ;; *) die "$3--$1 is one of${!allowed}but not '$value'" ;; esac
-		case ${option_defaults[index]} in
-		true | false)
-			case $value in
-			[Tt][Rr][Uu][Ee]) value=true ;;
-			[Ff][Aa][Ll][Ss][Ee]) value=false ;;
-			*) die "$3--$1 is true or false, not '$value'" ;;
-			esac
-			;;
-		'' | *[!0-9]*) ;;
-		*)
-			case $value in '' | *[!0-9]* | ???????????*) die "$3--$1 needs a whole number, not '$value'" ;; esac
-			value=$((10#$value))
-			;;
-		esac
-		export "$name=$value"
-		return
-	done
-	die "$3there is no option --$1; --help lists them"
+  local name=${1//-/_} value=$2 index allowed
+  for index in "${!option_names[@]}"; do
+    [ "${option_names[index]}" = "$name" ] || continue
+    allowed=choices_of_$name
+    case ${!allowed:- $value } in *" $value "*) ;; *) die "$3--$1 is one of${!allowed}but not '$value'" ;; esac
+    case ${option_defaults[index]} in
+    true | false)
+      case $value in
+      [Tt][Rr][Uu][Ee]) value=true ;;
+      [Ff][Aa][Ll][Ss][Ee]) value=false ;;
+      *) die "$3--$1 is true or false, not '$value'" ;;
+      esac
+      ;;
+    '' | *[!0-9]*) ;;
+    *)
+      case $value in '' | *[!0-9]* | ???????????*) die "$3--$1 needs a whole number, not '$value'" ;; esac
+      value=$((10#$value))
+      ;;
+    esac
+    export "$name=$value"
+    return
+  done
+  die "$3there is no option --$1; --help lists them"
 }
 
 # Lines of `name=value` or `--name value`, with optional quotes and # comments.
 read_config() {
-	local line number=0 space='[[:space:]]'
-	local blank="^$space*(#.*)?\$" setting="^$space*(--)?([A-Za-z][A-Za-z0-9_-]*)($space*=$space*|$space+)(.*)\$"
-	local quoted="^(\"([^\"]*)\"|'([^']*)')$space*(#.*)?\$" name value
-	[ -f "$1" ] || die "$1: no such config file"
-	tr -d '\000' <"$1" | cmp -s - "$1" || die "$1: not UTF-8 text; save it as UTF-8"
-	while IFS= read -r line || [ -n "$line" ]; do
-		number=$((number + 1)) line=${line#$'\xef\xbb\xbf'}
-		[[ $line =~ $blank ]] && continue
-		[[ $line =~ $setting ]] || die "$1:$number: expected name=value, but found '$line'"
-		name=$(printf %s "${BASH_REMATCH[2]}" | tr '[:upper:]' '[:lower:]') value=${BASH_REMATCH[4]}
-		if [[ $value =~ $quoted ]]; then
-			value=${BASH_REMATCH[2]}${BASH_REMATCH[3]}
-		else
-			value=${value%%[[:space:]]#*} value=${value%%#[[:space:]]*}
-			value=${value%"${value##*[![:space:]]}"}
-		fi
-		set_option "$name" "$value" "$1:$number: "
-	done < <(sed $'s/\r$//' "$1" | tr '\r' '\n')
+  local line number=0 space='[[:space:]]'
+  local blank="^$space*(#.*)?\$" setting="^$space*(--)?([A-Za-z][A-Za-z0-9_-]*)($space*=$space*|$space+)(.*)\$"
+  local quoted="^(\"([^\"]*)\"|'([^']*)')$space*(#.*)?\$" name value
+  [ -f "$1" ] || die "$1: no such config file"
+  [ "$(LC_ALL=C tr -cd '\000' <"$1" | wc -c)" -eq 0 ] || die "$1: not UTF-8 text; save it as UTF-8"
+  while IFS= read -r line || [ -n "$line" ]; do
+    number=$((number + 1)) line=${line#$'\xef\xbb\xbf'}
+    [[ $line =~ $blank ]] && continue
+    [[ $line =~ $setting ]] || die "$1:$number: expected name=value, but found '$line'"
+    name=$(printf %s "${BASH_REMATCH[2]}" | tr '[:upper:]' '[:lower:]') value=${BASH_REMATCH[4]}
+    if [[ $value =~ $quoted ]]; then
+      value=${BASH_REMATCH[2]}${BASH_REMATCH[3]}
+    else
+      value=${value%%[[:space:]]#*} value=${value%%#[[:space:]]*}
+      value=${value%"${value##*[![:space:]]}"}
+    fi
+    set_option "$name" "$value" "$1:$number: "
+  done < <(sed $'s/\r$//' "$1" | tr '\r' '\n')
 }
 
 # The comment that opens the script, and then its options.
 show_help() {
-	local index default
-	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
-	printf '\nOptions:\n  --%-22s %s\n' config "a file of name=value lines; the command line wins"
-	for index in "${!option_names[@]}"; do
-		default=${option_defaults[index]}
-		printf '  --%-22s %s\n' "${option_names[index]//_/-}" "${option_helps[index]}${default:+ (default: $default)}"
-	done
+  local index default
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  printf '\nOptions:\n  --%-22s %s\n' config "a file of name=value lines; the command line wins"
+  for index in "${!option_names[@]}"; do
+    default=${option_defaults[index]}
+    printf '  --%-22s %s\n' "${option_names[index]//_/-}" "${option_helps[index]}${default:+ (default: $default)}"
+  done
 }
 
 # parse_options CONFIG_FOLDER ARGUMENTS... A config that is not where it is named is looked for under the folder.
 parse_options() {
-	local folder=$1 names=() values=() name value index
-	shift
-	while [ $# -gt 0 ]; do
-		case $1 in
-		-h | --help) show_help && exit ;;
-		--*=*) name=${1%%=*} value=${1#*=} ;;
-		--*)
-			[ $# -gt 1 ] || die "$1 needs a value"
-			name=$1 value=$2
-			shift
-			;;
-		*) die "unexpected argument '$1'; --help lists the options" ;;
-		esac
-		shift
-		if [ "$name" != --config ]; then
-			names+=("${name#--}") values+=("$value")
-		elif [ ! -e "$value" ] && [ -f "$folder/$value" ]; then
-			read_config "$folder/$value"
-		else
-			read_config "$value"
-		fi
-	done
-	for ((index = 0; index < ${#names[@]}; index++)); do set_option "${names[index]}" "${values[index]}" ""; done
+  local folder=$1 names=() values=() name value index
+  shift
+  while [ $# -gt 0 ]; do
+    case $1 in
+    -h | --help) show_help && exit ;;
+    --*=*) name=${1%%=*} value=${1#*=} ;;
+    --*)
+      [ $# -gt 1 ] || die "$1 needs a value"
+      name=$1 value=$2
+      shift
+      ;;
+    *) die "unexpected argument '$1'; --help lists the options" ;;
+    esac
+    shift
+    if [ "$name" != --config ]; then
+      names+=("${name#--}") values+=("$value")
+    elif [ ! -e "$value" ] && [ -f "$folder/$value" ]; then
+      read_config "$folder/$value"
+    else
+      read_config "$value"
+    fi
+  done
+  for ((index = 0; index < ${#names[@]}; index++)); do set_option "${names[index]}" "${values[index]}" ""; done
 }

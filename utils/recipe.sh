@@ -18,103 +18,104 @@ option cmd "$cmd" "the launcher, with its options"
 
 # An absolute path with no links in it, whether or not it exists yet.
 physical_path() {
-	if [ -d "$1" ]; then
-		(cd "$1" && pwd -P)
-	else
-		case ${1##*/} in
-		..) dirname "$(physical_path "$(dirname -- "$1")")" ;;
-		*) printf '%s/%s\n' "$(physical_path "$(dirname -- "$1")")" "$(basename -- "$1")" ;;
-		esac
-	fi
+  if [ -d "$1" ]; then
+    (cd "$1" && pwd -P)
+  else
+    case ${1##*/} in
+    ..) dirname "$(physical_path "$(dirname -- "$1")")" ;;
+    *) printf '%s/%s\n' "$(physical_path "$(dirname -- "$1")")" "$(basename -- "$1")" ;;
+    esac
+  fi
 }
 
 is_inside() { case $1/ in "${2%/}"/*) ;; *) return 1 ;; esac }
 
 check_folders() {
-	local name
-	for name in data exp; do
-		if [ -n "$corpus" ] && { is_inside "$work/$name" "$corpus" || is_inside "$corpus" "$work/$name"; }; then
-			die "the corpus is never written to, but it overlaps $work/$name; choose another --work"
-		fi
-		if [ ! -e "$work/.spkrec-work" ] && [ -n "$(ls -A "$work/$name" 2>/dev/null)" ]; then
-			die "$work/$name holds files that no recipe wrote; choose another --work"
-		fi
-	done
+  local name
+  for name in data exp; do
+    if [ -n "$corpus" ] && { is_inside "$work/$name" "$corpus" || is_inside "$corpus" "$work/$name"; }; then
+      die "the corpus is never written to, but it overlaps $work/$name; choose another --work"
+    fi
+    if [ ! -e "$work/.spkrec-work" ] && [ -n "$(ls -A "$work/$name" 2>/dev/null)" ]; then
+      die "$work/$name holds files that no recipe wrote; choose another --work"
+    fi
+  done
 }
 
 # The launcher's words, quoted, with files named from the caller's folder made absolute.
 anchored_launcher() {
-	local word quote="'\\''"
-	printf %s "$cmd" | xargs printf '%s\n' | while IFS= read -r word; do
-		case $word in
-		/*) ;;
-		--*=[!/]*) [ ! -f "${word#*=}" ] || word=${word%%=*}=$PWD/${word#*=} ;;
-		*) [ ! -f "$word" ] || word=$PWD/$word ;;
-		esac
-		printf "'%s' " "${word//\'/$quote}"
-	done
+  local word quote="'\\''"
+  printf %s "$cmd" | xargs printf '%s\n' | while IFS= read -r word; do
+    case $word in
+    /*) ;;
+    --*=[!/]*) [ ! -f "${word#*=}" ] || word=${word%%=*}=$PWD/${word#*=} ;;
+    *) [ ! -f "$word" ] || word=$PWD/$word ;;
+    esac
+    printf "'%s' " "${word//\'/$quote}"
+  done
 }
 
 # Write a file only if that changes it, so that what depends on it is not redone.
 update_file() { [ -f "$1" ] && [ "$(cat "$1")" = "$2" ] || printf '%s\n' "$2" >"$1"; }
 
 start_recipe() {
-	local name settings=
-	parse_options "$recipe" "$@"
-	[ "$nj" -ge 1 ] || die "--nj is at least 1"
-	[ -z "$corpus" ] || [ -d "$corpus" ] || die "--corpus $corpus: no such folder"
-	[ -z "$corpus" ] || corpus=$(physical_path "$corpus")
-	work=$(physical_path "${work:-$recipe}")
-	check_folders
-	. "$root/path.sh"
-	SPKREC_CMD=$(anchored_launcher) || die "--cmd has an unmatched quote"
-	export SPKREC_CMD SPKREC_NJ=$nj SPKREC_CALLER=$PWD
-	name=$(printf %s "$SPKREC_CMD" | xargs printf '%s\n' | sed -n 1p)
-	command -v "$name" >/dev/null || die "--cmd: the launcher '$name' is not on PATH"
-	mkdir -p "$work" && cd "$work" || die "--work $work: cannot be made"
-	exec 9>>.spkrec-work
-	spkrec lock-work --clean=data --clean=exp
-	mkdir -p exp/log
-	for name in "${option_names[@]}"; do
-		case $name in stage | stop_stage | work) ;; *) settings+="$name=${!name}"$'\n' ;; esac
-	done
-	update_file exp/log/settings "${settings%$'\n'}"
-	# A stage is skipped outright only if all of this is as it was. Otherwise each of its jobs decides for itself.
-	recipe_state="$settings$SPKREC_CALLER $(cat "$recipe"/*.sh "$root"/{steps,local,utils}/*.sh | cksum)"
-	recipe_times=
+  local name settings=
+  parse_options "$recipe" "$@"
+  [ "$nj" -ge 1 ] || die "--nj is at least 1"
+  [ -z "$corpus" ] || [ -d "$corpus" ] || die "--corpus $corpus: no such folder"
+  [ -z "$corpus" ] || corpus=$(physical_path "$corpus")
+  work=$(physical_path "${work:-$recipe}")
+  check_folders
+  . "$root/path.sh"
+  SPKREC_CMD=$(anchored_launcher) || die "--cmd has an unmatched quote"
+  export SPKREC_CMD SPKREC_NJ=$nj SPKREC_CALLER=$PWD
+  name=$(printf %s "$SPKREC_CMD" | xargs printf '%s\n' | sed -n 1p)
+  command -v "$name" >/dev/null || die "--cmd: the launcher '$name' is not on PATH"
+  mkdir -p "$work" || die "--work $work: cannot be made"
+  cd "$work"
+  exec 9>>.spkrec-work
+  spkrec lock-work --clean=data --clean=exp
+  mkdir -p exp/log
+  for name in "${option_names[@]}"; do
+    case $name in stage | stop_stage | work) ;; *) settings+="$name=${!name}"$'\n' ;; esac
+  done
+  update_file exp/log/settings "${settings%$'\n'}"
+  # A stage is skipped outright only if all of this is as it was. Otherwise each of its jobs decides for itself.
+  recipe_state="$settings$SPKREC_CALLER $(cat "$recipe"/*.sh "$root"/{steps,local,utils}/*.sh | cksum)"
+  recipe_times=
 }
 
 run_stage() {
-	local TIMEFORMAT=%2R
-	rm -f "$SPKREC_LOGS"/{state,records,worked}
-	: >"$SPKREC_LOGS/records"
-	{ time "$recipe/$1" 2>&3; } 3>&2 2>"$SPKREC_LOGS/time" || exit
-	[ ! -e "$SPKREC_LOGS/worked" ] || mv "$SPKREC_LOGS/time" "$SPKREC_LOGS/seconds"
-	printf '%s\n' "$recipe_state" >"$SPKREC_LOGS/state"
+  local TIMEFORMAT=%2R
+  rm -f "$SPKREC_LOGS"/{state,records,worked}
+  : >"$SPKREC_LOGS/records"
+  { time "$recipe/$1" 2>&3; } 3>&2 2>"$SPKREC_LOGS/time" || exit
+  [ ! -e "$SPKREC_LOGS/worked" ] || mv "$SPKREC_LOGS/time" "$SPKREC_LOGS/seconds"
+  printf '%s\n' "$recipe_state" >"$SPKREC_LOGS/state"
 }
 
 # stage NN_NAME.sh TITLE
 stage() {
-	local number=$((10#${1%%_*})) name=${1%.sh}
-	export SPKREC_LOGS=exp/log/$name
-	last_stage=$number
-	if [ "$number" -ge "$stage" ] && [ "$number" -le "$stop_stage" ]; then
-		mkdir -p "$SPKREC_LOGS"
-		update_file "$SPKREC_LOGS/earlier_times" "${recipe_times%$'\n'}"
-		if [ "$(cat "$SPKREC_LOGS/state" 2>/dev/null)" = "$recipe_state" ] && spkrec check-stage "$SPKREC_LOGS/records"; then
-			echo "Stage $number: $2: up to date"
-		else
-			echo "Stage $number: $2"
-			run_stage "$1"
-		fi
-	fi
-	[ ! -f "$SPKREC_LOGS/seconds" ] || recipe_times+="$name $(cat "$SPKREC_LOGS/seconds")"$'\n'
+  local number=$((10#${1%%_*})) name=${1%.sh}
+  export SPKREC_LOGS=exp/log/$name
+  last_stage=$number
+  if [ "$number" -ge "$stage" ] && [ "$number" -le "$stop_stage" ]; then
+    mkdir -p "$SPKREC_LOGS"
+    update_file "$SPKREC_LOGS/earlier_times" "${recipe_times%$'\n'}"
+    if [ "$(cat "$SPKREC_LOGS/state" 2>/dev/null)" = "$recipe_state" ] && spkrec check-stage "$SPKREC_LOGS/records"; then
+      echo "Stage $number: $2: up to date"
+    else
+      echo "Stage $number: $2"
+      run_stage "$1"
+    fi
+  fi
+  [ ! -f "$SPKREC_LOGS/seconds" ] || recipe_times+="$name $(cat "$SPKREC_LOGS/seconds")"$'\n'
 }
 
 finish_recipe() {
-	[ "$stage" -le "$last_stage" ] && [ "$stage" -le "$stop_stage" ] || die "no stage is between $stage and $stop_stage"
-	[ "$stop_stage" -ge "$last_stage" ] || return 0
-	echo
-	cat exp/results.txt
-	echo "Report: $work/exp/report.html"
+  [ "$stage" -le "$last_stage" ] && [ "$stage" -le "$stop_stage" ] || die "no stage is between $stage and $stop_stage"
+  [ "$stop_stage" -ge "$last_stage" ] || return 0
+  echo
+  cat exp/results.txt
+  echo "Report: $work/exp/report.html"
 }

@@ -4,4 +4,4 @@
 
 read -ra more <<<"--seed=$seed $ubm_options"
 train_ubm.sh exp/mfcc/train/feats.scp exp/mfcc/ubm.mdl "--num-components=$num_components" \
-	"--iterations=$ubm_iterations" "${more[@]}"
+  "--iterations=$ubm_iterations" "${more[@]}"

@@ -3,6 +3,6 @@
 . "$(dirname "$0")/../../utils/stage.sh"
 
 compute_stats() {
-	compute_stats.sh exp/mfcc/ubm.mdl "exp/mfcc/$1/feats.scp" "exp/mfcc/$1/stats.scp"
+  compute_stats.sh exp/mfcc/ubm.mdl "exp/mfcc/$1/feats.scp" "exp/mfcc/$1/stats.scp"
 }
 for_each_set compute_stats

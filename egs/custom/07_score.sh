@@ -9,15 +9,15 @@ asnorm) normalisation=(--cohort=scp:exp/mfcc/train/ivectors.scp "--cohort-top=$c
 esac
 
 score_system() {
-	local out=exp/mfcc/$1 settings inputs
-	case $1 in
-	ivector_plda) read -ra settings <<<"--method=plda $backend_options" ;;
-	ivector_cosine) settings=(--method=cosine "--transform=whiten,length-norm,wccn") ;;
-	esac
-	train_backend.sh data/train exp/mfcc/train/ivectors.scp "$out/backend.mdl" "${settings[@]}"
-	inputs=("$out/backend.mdl" data/enroll exp/mfcc/{enroll,test}/ivectors.scp)
-	score_speakers.sh "${inputs[@]}" "$out/speakers.scp" "${normalisation[@]}"
-	score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt" "${normalisation[@]}"
+  local out=exp/mfcc/$1 settings inputs
+  case $1 in
+  ivector_plda) read -ra settings <<<"--method=plda $backend_options" ;;
+  ivector_cosine) settings=(--method=cosine "--transform=whiten,length-norm,wccn") ;;
+  esac
+  train_backend.sh data/train exp/mfcc/train/ivectors.scp "$out/backend.mdl" "${settings[@]}"
+  inputs=("$out/backend.mdl" data/enroll exp/mfcc/{enroll,test}/ivectors.scp)
+  score_speakers.sh "${inputs[@]}" "$out/speakers.scp" "${normalisation[@]}"
+  score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt" "${normalisation[@]}"
 }
 side_by_side score_system ivector_plda ivector_cosine
 here exp/scores.txt concatenate exp/mfcc/ivector_plda/scores.txt exp/scores.txt

@@ -4,16 +4,16 @@
 
 speakers=() trials=()
 for system in mfcc/ivector_plda mfcc/ivector_cosine; do
-	speakers+=("$system=scp:exp/$system/speakers.scp") trials+=("$system=exp/$system/scores.txt")
+  speakers+=("$system=scp:exp/$system/speakers.scp") trials+=("$system=exp/$system/scores.txt")
 done
 
 measure() {
-	local out=exp/measured/$1.json
-	case $1 in
-	all) launch "$out" 1 measure-identification --lost=exp/mfcc/test/lost data/{enroll,test}/utt2spk "$out" "${speakers[@]}" ;;
-	trials) launch "$out" 1 measure-verification data/trials data/test/utt2spk "$out" "${trials[@]}" ;;
-	esac
+  local out=exp/measured/$1.json
+  case $1 in
+  all) launch "$out" 1 measure-identification --lost=exp/mfcc/test/lost data/{enroll,test}/utt2spk "$out" "${speakers[@]}" ;;
+  trials) launch "$out" 1 measure-verification data/trials data/test/utt2spk "$out" "${trials[@]}" ;;
+  esac
 }
 side_by_side measure all trials
 make_report.sh "--title=${report_title:-Speaker recognition${corpus:+ on ${corpus##*/}}}" ${report_note:+"--note=$report_note"} \
-	--lost=exp/mfcc/{train,enroll,test}/lost exp/measured/{all,trials}.json
+  --lost=exp/mfcc/{train,enroll,test}/lost exp/measured/{all,trials}.json
