@@ -26,6 +26,7 @@ KINDS = {
     "gmm": "spkrec.models.gmm:Gmm",
     "gmm_sums": "spkrec.models.gmm:GmmSums",
     "ubm_training": "spkrec.models.ubm:UbmTraining",
+    "speaker_gmms": "spkrec.models.gmm_ubm:SpeakerGmms",
     "ivector_extractor": "spkrec.models.ivector:Extractor",
     "ivector_sums": "spkrec.models.ivector_em:ExtractorSums",
     "transform": "spkrec.models.transforms:Transform",

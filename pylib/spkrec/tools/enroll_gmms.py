@@ -1,0 +1,49 @@
+"""Enrol speakers by MAP adaptation of the UBM.
+
+Example:
+  spkrec compute-stats --order=2 ubm.mdl scp:enroll_feats.scp ark:stats.ark
+  spkrec enroll-gmms ubm.mdl ark:stats.ark data/enroll/utt2spk speakers.mdl
+
+Adapting variances needs statistics of order 2. See also score-gmms.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from spkrec.io.models import load_model, save_model
+from spkrec.io.tables import Entry, Table
+from spkrec.io.text import read_keys, read_map
+from spkrec.io.vectors import check_accounted_for
+from spkrec.log import say
+from spkrec.models.adaptation import MapSettings
+from spkrec.models.gmm import Gmm
+from spkrec.models.gmm_ubm import enrol
+from spkrec.tools.common.options import Args, Parser, chosen
+from spkrec.tools.common.scoring_tools import add_lost
+
+GROUP = "Models"
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("ubm", "the UBM that made the statistics")
+    parser.operand("rspecifier", "table from compute-stats")
+    parser.operand("utt2spk", "the utterances to enrol from, with their speakers")
+    parser.operand("speakers", "the model to write")
+    parser.settings(MapSettings)
+    add_lost(parser)
+
+
+def run(args: Args) -> None:
+    settings, table, speaker_of = chosen(MapSettings, args), Table(args.rspecifier), read_map(args.utt2spk, 1)
+
+    def listed() -> Iterator[Entry]:
+        found = []
+        for key, statistics in table:
+            if key in speaker_of:
+                found.append(key)
+                yield key, statistics
+        check_accounted_for(speaker_of, found, read_keys(args.lost), table.name)
+
+    models = enrol(load_model(args.ubm, Gmm), listed(), speaker_of, settings)
+    save_model(args.speakers, models, asdict(settings))
+    say(f"enrolled {len(models.enrolled)} of {len(models.speakers)} speakers")
