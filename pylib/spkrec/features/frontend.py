@@ -7,18 +7,26 @@ from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError
 from spkrec.features.cmvn import CmvnSettings, normalise
 from spkrec.features.deltas import DeltaSettings, add_deltas
-from spkrec.features.mfcc import CepstrumSettings, mfcc
+from spkrec.features.glomm import PulseSettings, glomm
+from spkrec.features.mfcc import mfcc
+from spkrec.features.pitch import pitch
+from spkrec.features.plp import PlpSettings, plp
 from spkrec.features.spectrum import Frames
+from spkrec.features.ssc import ssc
 from spkrec.features.vad import VadSettings, voiced_frames
 from spkrec.settings import setting
 
-FEATURES: dict[str, Callable[[Array, CepstrumSettings], Frames]] = {
+FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {
     "mfcc": mfcc,
+    "plp": plp,
+    "ssc": ssc,
+    "glomm": glomm,
+    "pitch": pitch,
 }
 
 
 @dataclass(frozen=True)
-class FrontEnd(CmvnSettings, DeltaSettings, VadSettings, CepstrumSettings):
+class FrontEnd(CmvnSettings, DeltaSettings, VadSettings, PulseSettings, PlpSettings):
     feature: str = setting("mfcc", "kind of feature", choices=tuple(FEATURES))
     vad: bool = setting(True, "keep only the frames that the energy detector calls speech")
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)

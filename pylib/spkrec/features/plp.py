@@ -1,0 +1,48 @@
+"""Perceptual linear prediction, as HTK computes it: on the mel filter bank."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from spkrec.arrays import Array
+from spkrec.errors import require
+from spkrec.features.linear_prediction import cepstra, durbin
+from spkrec.features.mfcc import CepstrumSettings, mel_spaced
+from spkrec.features.spectrum import EPSILON, Frames, from_spectra, mel_filters
+from spkrec.settings import setting
+
+
+@dataclass(frozen=True)
+class PlpSettings(CepstrumSettings):
+    lpc_order: int | None = setting(None, "of PLP (12, or the highest cepstrum's if that is more)", low=1)
+    compress_factor: float = setting(0.33, "PLP's power from intensity to loudness", low=0.01, high=1)
+
+
+@cache
+def _to_autocorrelations(settings: PlpSettings) -> Array:
+    """(order + 1, bins): equal loudness, both end channels repeated, and the inverse cosine transform."""
+    bins, highest = settings.num_mel_bins, int(settings.orders.max())
+    order = settings.lpc_order or max(12, highest)
+    require(highest <= order, f"--num-ceps={settings.num_ceps} needs --lpc-order of at least {highest}")
+    require(order <= bins, f"prediction of order {order} needs at least as many --num-mel-bins, not {bins}")
+    squared = mel_spaced(settings)[1:-1] ** 2
+    loudness = (squared / (squared + 1.6e5)) ** 2 * (squared + 1.44e6) / (squared + 9.61e6)
+    cosines = np.cos(np.pi / (bins + 1) * np.outer(np.arange(order + 1), np.arange(bins + 2))) / (bins + 1)
+    cosines[:, [1, -2]] += cosines[:, [0, -1]] / 2
+    transform: Array = cosines[:, 1:-1] * loudness**settings.compress_factor
+    return transform
+
+
+def plp(samples: Array, settings: PlpSettings) -> Frames:
+    filters, transform = mel_filters(settings), _to_autocorrelations(settings)
+    orders, lifter = settings.orders, settings.lifter()
+    floor = 1.0 if settings.is_htk else EPSILON
+
+    def convert(block: Frames) -> Array:
+        spectra = np.sqrt(block.values) if settings.use_power is False else block.values
+        loudness = np.exp(settings.compress_factor * np.log(np.maximum(spectra @ filters, floor)))
+        values = cepstra(*durbin(transform @ loudness.T), int(orders.max()))[orders].T * lifter
+        return settings.with_energy(values.astype(np.float32, order="C"), block.log_energy)
+
+    return from_spectra(samples, settings, convert)

@@ -1,0 +1,41 @@
+"""Train the standardisation and PCA of supervectors on statistics.
+
+Examples:
+  spkrec train-supervector-pca --rank=400 ubm.mdl scp:stats.scp extended.mdl
+  spkrec train-supervector-pca --blocks=standard --standardise=false ubm.mdl scp:stats.scp standard.mdl
+
+The statistics need --order=2. One pass finds the means and deviations, and --iterations more find the
+directions; the objective is the share of the variance that they explain. See also extract-supervectors.
+"""
+
+from dataclasses import asdict, replace
+
+from spkrec.errors import require
+from spkrec.io.models import load_model, save_model
+from spkrec.log import say
+from spkrec.models.gmm import Gmm
+from spkrec.models.supervector_pca import PcaSettings, PcaTrainer
+from spkrec.tools.common.options import Args, Parser, chosen
+from spkrec.training.driver import Loop, LoopSettings
+
+GROUP = "Models"
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("ubm", "the UBM that made the statistics")
+    parser.operand("rspecifier", "table from compute-stats")
+    parser.operand("pca", "the model to write")
+    parser.settings(PcaSettings)
+    parser.settings(LoopSettings)
+
+
+def run(args: Args) -> None:
+    settings, trainer, ubm = chosen(PcaSettings, args), PcaTrainer(), load_model(args.ubm, Gmm)
+    require(args.iterations >= 1, f"--iterations={args.iterations}: the least allowed is 1")
+    loop = Loop(
+        args.rspecifier, args.pca, replace(chosen(LoopSettings, args), iterations=args.iterations + 1)
+    )
+    pca = loop.run(trainer, lambda: trainer.start(loop.table.sample(1), ubm, settings)).result()
+    save_model(args.pca, pca, asdict(settings) | {"iterations": args.iterations})
+    loop.clean_up()
+    say(f"{pca.maker.dimension} to {pca.directions.shape[1]} dimensions")
