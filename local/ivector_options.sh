@@ -16,6 +16,8 @@ option ivector_iterations 2 "EM iterations of the extractor"
 option backend_options "" "more options for train-backend, for PLDA"
 option score_norm asnorm "none, snorm or asnorm, with the training set as cohort"
 option cohort_top 100 "closest cohort vectors that asnorm uses"
+# For recipes to change: the set that is enrolled, and what is measured.
+export enroll_set=enroll protocols="all trials"
 choices preset ivector
 choices cmn sliding utterance none
 choices score_norm none snorm asnorm

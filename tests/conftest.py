@@ -2,6 +2,7 @@
 
 SPKREC_SHARED  a folder with formats/ (HTK and SPHERE samples) and peers/
 SPKREC_KALDI   a Kaldi installation, whose bin/ holds its programs
+SPKREC_SCHEDULERS  "slurm", "sge" or both: schedulers that tests may submit jobs to
 """
 
 import os

@@ -1,15 +1,20 @@
 """Small things that tests share."""
 
+import os
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
 from spkrec.models.gmm import Gmm
 
 ROOT = Path(__file__).resolve().parent.parent
+# Sizes for egs/custom's stages on a tiny corpus.
+SMALL = ("--preset", "ivector", "--num-components", "16", "--rank", "12", "--nj", "2")
 
 
 def read(rspecifier):
@@ -44,6 +49,19 @@ def run_recipe(name, *options, ok=True, **extra):
     assert (done.returncode == 0) == ok, done.stdout
     assert "Traceback" not in done.stdout
     return done.stdout
+
+
+def needs_scheduler(name):
+    """Tests submit jobs only to a scheduler that is named for them, never to one that is merely there."""
+    allowed = name in os.environ.get("SPKREC_SCHEDULERS", "").split()
+    return pytest.mark.skipif(not allowed, reason=f"SPKREC_SCHEDULERS does not name {name}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
 
 
 def read_results(work):

@@ -105,12 +105,6 @@ map_table() {
   fi
 }
 
-# for_each_set COMMAND runs `COMMAND SET` for train, and then for the two smaller sets side by side.
-for_each_set() {
-  "$1" train
-  side_by_side "$1" enroll test
-}
-
 # train NAME TOOL ARGUMENTS... runs an EM tool: in one process here, or with its E-steps as cluster jobs.
 train() {
   if is_local; then

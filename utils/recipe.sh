@@ -76,6 +76,8 @@ start_recipe() {
   exec 9>>.spkrec-work
   spkrec lock-work --clean=data --clean=exp
   mkdir -p exp/log
+  # Kaldi's cluster launchers source this before each job.
+  [ -e path.sh ] || echo "export OMP_NUM_THREADS=1 PYTHONUTF8=1" >path.sh
   for name in "${option_names[@]}"; do
     case $name in stage | stop_stage | work) ;; *) settings+="$name=${!name}"$'\n' ;; esac
   done

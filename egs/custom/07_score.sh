@@ -15,8 +15,8 @@ score_system() {
   ivector_cosine) settings=(--method=cosine "--transform=whiten,length-norm,wccn") ;;
   esac
   train_backend.sh data/train exp/mfcc/train/ivectors.scp "$out/backend.mdl" "${settings[@]}"
-  inputs=("$out/backend.mdl" data/enroll exp/mfcc/{enroll,test}/ivectors.scp)
-  score_speakers.sh "${inputs[@]}" "$out/speakers.scp" "${normalisation[@]}"
+  inputs=("$out/backend.mdl" "data/$enroll_set" exp/mfcc/{"$enroll_set",test}/ivectors.scp)
+  [ "$protocols" = trials ] || score_speakers.sh "${inputs[@]}" "$out/speakers.scp" "${normalisation[@]}"
   score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt" "${normalisation[@]}"
 }
 side_by_side score_system ivector_plda ivector_cosine

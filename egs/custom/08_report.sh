@@ -10,10 +10,13 @@ done
 measure() {
   local out=exp/measured/$1.json
   case $1 in
-  all) launch "$out" 1 measure-identification --lost=exp/mfcc/test/lost data/{enroll,test}/utt2spk "$out" "${speakers[@]}" ;;
+  all) launch "$out" 1 measure-identification --lost=exp/mfcc/test/lost data/{"$enroll_set",test}/utt2spk "$out" "${speakers[@]}" ;;
   trials) launch "$out" 1 measure-verification data/trials data/test/utt2spk "$out" "${trials[@]}" ;;
   esac
 }
-side_by_side measure all trials
+read -ra measured <<<"$protocols"
+side_by_side measure "${measured[@]}"
+files=()
+for protocol in "${measured[@]}"; do files+=("exp/measured/$protocol.json"); done
 make_report.sh "--title=${report_title:-Speaker recognition${corpus:+ on ${corpus##*/}}}" ${report_note:+"--note=$report_note"} \
-  --lost=exp/mfcc/{train,enroll,test}/lost exp/measured/{all,trials}.json
+  --lost=exp/mfcc/{train,"$enroll_set",test}/lost "${files[@]}"

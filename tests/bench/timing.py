@@ -18,7 +18,7 @@ class Timed(NamedTuple):
 
 
 def timed(command, cwd=None, **environment):
-    """Run a shell line or a list of words as a whole process, with Kaldi's programs on PATH if SPKREC_KALDI is set."""
+    """Run a shell line or a list of words as a whole process, with SPKREC_KALDI's programs on PATH."""
     words = ["bash", "-o", "pipefail", "-c", command] if isinstance(command, str) else list(map(str, command))
     path = os.pathsep.join(
         [os.environ["PATH"], os.path.join(os.environ.get("SPKREC_KALDI", "/nowhere"), "bin")]
@@ -47,7 +47,8 @@ def best_of(repeats, function):
 
 
 def print_ratio(name, peer_seconds, own_seconds):
+    ratio = peer_seconds / own_seconds
     print(
-        f"{name:44} peer {peer_seconds:8.2f} s   spkrec {own_seconds:7.2f} s   {peer_seconds / own_seconds:6.1f}x",
+        f"{name:44} peer {peer_seconds:8.2f} s   spkrec {own_seconds:7.2f} s   {ratio:6.1f}x",
         flush=True,
     )

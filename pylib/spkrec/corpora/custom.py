@@ -49,6 +49,14 @@ def _checked_trials(path: str, enroll: DataDir, test: DataDir) -> Trials:
     return trials
 
 
+def _clips(data: DataDir) -> set[str]:
+    times = {key: value.partition(" ")[2] for key, value in data.files.get("segments", {}).items()}
+    return {
+        f"{data.files['wav.scp'][data.recording_of(key)]} {times.get(key, '')}".strip()
+        for key in data.speaker_of
+    }
+
+
 def write_task(sets: dict[str, DataDir], trials_path: str | None, output: str) -> None:
     """Write the three sets, with the given trials or else every pair of enrolled speaker and test."""
     enroll, test = sets["enroll"], sets["test"]
@@ -61,6 +69,8 @@ def write_task(sets: dict[str, DataDir], trials_path: str | None, output: str) -
         require(
             not trials.target.all(), "enroll and test have only one speaker, so there is no one to tell apart"
         )
+    if not trials_path and (both := sorted(_clips(enroll) & _clips(test))):
+        say(f"warning: {len(both)} tests are also enrolled, so the results are too good: {some(both)}")
     for name, data in sets.items():
         write_set(data, os.path.join(output, name))
     write_trials(os.path.join(output, "trials"), trials)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from spkrec import records
@@ -56,12 +56,15 @@ def find_audio(root: str) -> Iterator[str]:
         say(f"{root}: passed over {passed} hidden or non-audio files")
 
 
-def read_speaker_folders(root: str) -> DataDir:
-    """`SPEAKER/FILE` or `SPEAKER/SESSION/.../FILE`. An utterance's key is that path."""
+def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir:
+    """`SPEAKER/FILE` or `SPEAKER/SESSION/.../FILE`. An utterance's key is the `name` of that path."""
     sources, speakers, sessions = {}, {}, {}
     for path in find_audio(root):
-        key = as_key(path)
-        speaker, *folders, _ = key.split(os.sep) if os.sep in key else ("", "")
+        key = as_key(name(path))
+        speaker, *folders, _ = as_key(path).split(os.sep) if os.sep in path else ("", "")
+        require(
+            key not in sources, f"{os.path.join(root, path)} and {sources.get(key)} are both called {key}"
+        )
         require(speaker, f"{os.path.join(root, path)}: audio belongs in a folder named for its speaker")
         sources[key], speakers[key] = os.path.abspath(os.path.join(root, path)), speaker
         sessions[key] = "/".join([speaker, *folders[:1]])

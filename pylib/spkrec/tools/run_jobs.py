@@ -17,16 +17,16 @@ from spkrec.tools.common.options import Args, Parser
 
 GROUP = "Used by recipes"
 
-_PLACES = ("local",)
+_PLACES = ("local", "slurm", "sge")
 
 
 def configure(parser: Parser) -> None:
-    parser.operand("place", " or ".join(_PLACES))
+    parser.operand("place", ", ".join(_PLACES))
     parser.rest("[options] [JOB=1:N] LOG COMMAND...")
 
 
 def run(args: Args) -> None:
-    require(args.place in _PLACES, f"jobs run on {' or '.join(_PLACES)}, not on {args.place}")
+    require(args.place in _PLACES, f"'{args.place}' is not one of {', '.join(_PLACES)}")
     request = parse_request(args.rest)
     import_module(f"spkrec.jobs.{args.place}").run(request)
     check_logs(request)

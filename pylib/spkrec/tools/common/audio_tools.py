@@ -49,8 +49,13 @@ def map_audio(args: Args, rate: int, extract: Callable[[Array], Array]) -> None:
             return
         for key, segment in recording.utterances.items():
             try:
-                yield key, extract(samples[segment.samples(len(samples), rate)] if segment else samples)
+                part = samples[segment.samples(len(samples), rate)] if segment else samples
             except SpkrecError as error:
+                yield key, error.with_traceback(None)
+                continue
+            try:
+                yield key, extract(part)
+            except NoSpeechError as error:
                 yield key, error.with_traceback(None)
 
     def run_batch(batch: list[Recording]) -> list[Outcome]:

@@ -1,0 +1,1 @@
+../custom/02_make_features.sh

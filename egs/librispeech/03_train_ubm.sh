@@ -1,0 +1,1 @@
+../custom/03_train_ubm.sh

@@ -1,0 +1,1 @@
+../custom/04_compute_stats.sh

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# VoxCeleb1 to data/{train,enroll,test} and data/trials.
+. "$(dirname "$0")/../../utils/stage.sh"
+
+[ -n "$corpus" ] || die "name VoxCeleb1's folder with --corpus DIR; it comes from Oxford's Visual Geometry Group"
+here data prepare-voxceleb "--task=$task" "--list=$(from_caller "$list")" "$corpus" data

@@ -1,0 +1,1 @@
+../custom/07_score.sh

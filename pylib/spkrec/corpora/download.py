@@ -1,0 +1,70 @@
+"""Fetching a corpus's archive, checking it, and unpacking only plain files."""
+
+import hashlib
+import os
+import shutil
+import tarfile
+from functools import partial
+from http.client import HTTPException
+from pathlib import PurePosixPath
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+from spkrec.errors import SpkrecError, require
+from spkrec.log import progress
+
+MAX_BYTES = 200 << 30
+_MEGABYTE = 1 << 20
+_PARTIAL_CONTENT, _NOTHING_LEFT = 206, 416
+
+
+def _continue_download(url: str, path: str) -> None:
+    held = os.path.getsize(path) if os.path.exists(path) else 0
+    request = Request(url, headers={"Range": f"bytes={held}-"} if held else {})
+    with (
+        urlopen(request, timeout=60) as reply,
+        open(path, "ab" if reply.status == _PARTIAL_CONTENT else "wb") as file,
+    ):
+        size = reply.length
+        pieces = iter(partial(reply.read, _MEGABYTE), b"")
+        for piece in progress(pieces, size and -(-size // _MEGABYTE), "MB"):
+            require(file.tell() < MAX_BYTES, f"{url} is over the limit of 200 GiB")
+            file.write(piece)
+        require(not reply.length, f"{url}: the connection broke; run again to continue the download")
+
+
+def fetch(url: str, md5: str, path: str) -> None:
+    """Continues an interrupted download. One with the wrong checksum is deleted."""
+    require(url.startswith(("https://", "http://")), f"{url} is not an http or https address")
+    try:
+        _continue_download(url, path)
+    except (OSError, HTTPException) as error:
+        if not (isinstance(error, HTTPError) and error.code == _NOTHING_LEFT):
+            raise SpkrecError(f"cannot fetch {url}: {getattr(error, 'reason', error)}") from None
+    with open(path, "rb") as file:
+        found = hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False)).hexdigest()
+    if found != md5.lower():
+        os.remove(path)
+        raise SpkrecError(f"{url}: its MD5 checksum is {found}, not {md5}; the download was deleted")
+
+
+def unpack(archive: str, folder: str) -> None:
+    """Refuses links, devices and paths that leave `folder`."""
+    total = 0
+    try:
+        with tarfile.open(archive, "r|gz") as members:
+            for member in members:
+                name, total = PurePosixPath(member.name), total + member.size
+                is_safe = (
+                    (member.isfile() or member.isdir()) and not name.is_absolute() and ".." not in name.parts
+                )
+                require(
+                    is_safe, f"{archive}: refused, since {member.name} is a link or lies outside the corpus"
+                )
+                require(total <= MAX_BYTES, f"{archive}: it unpacks to more than the limit of 200 GiB")
+                if content := members.extractfile(member):
+                    os.makedirs(os.path.join(folder, name.parent), exist_ok=True)
+                    with open(os.path.join(folder, name), "wb") as file:
+                        shutil.copyfileobj(content, file)
+    except (tarfile.TarError, EOFError) as error:
+        raise SpkrecError(f"{archive}: not a whole .tar.gz archive ({error})") from None

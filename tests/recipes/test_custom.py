@@ -1,0 +1,138 @@
+import base64
+import os
+import pty
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import soundfile
+
+from helpers import ROOT, SMALL, read_results, run_recipe
+
+
+def test_the_demo_is_hard_but_far_from_chance_and_says_that_it_is_synthetic():
+    output = run_recipe("demo", "--work", "w")
+    assert "synthetic" in output and "ivector_plda" in output
+    results = read_results("w")
+    value, low, high = results["all", "mfcc", "ivector_plda", "id_error"]
+    assert 0 < low < value < high < 50
+    assert 0 < results["trials", "mfcc", "ivector_plda", "eer"][0] < 15
+    page = Path("w/exp/report.html").read_text()
+    assert all(
+        text in page for text in ("synthetic", "03_train_ubm", "num_components", "numpy", "DET", "CMC")
+    )
+    assert not re.search(r"(src|href)=\"(?!data:)", page)
+    plots = re.findall(r"base64,([^\"]+)", page)
+    assert len(plots) >= 4 and all(
+        ElementTree.fromstring(base64.b64decode(plot)).tag.endswith("svg") for plot in plots
+    )
+
+
+def test_the_results_are_those_of_the_score_file(spkrec, finished):
+    lines = spkrec("evaluate", finished / "data/trials", finished / "exp/scores.txt").splitlines()
+    figures, results = {name: float(value) for name, value in map(str.split, lines)}, read_results(finished)
+    for protocol, metric in [("trials", "eer"), ("trials", "min_dcf"), ("all", "id_error")]:
+        assert results[protocol, "mfcc", "ivector_plda", metric][0] == figures[metric]
+
+
+def test_awkward_names_stay_text_and_lost_utterances_are_errors(corpus):
+    awkward = "a b é'\"|$(touch oops)<script>JOB"
+    own = Path(shutil.copytree(corpus, awkward)).resolve()
+    for name in ("enroll", "test"):
+        (own / name / "voice000").rename(own / name / awkward)
+    for path in (own / "test" / awkward / "test0.wav", own / "train/voice010/train0.wav"):
+        soundfile.write(path, np.zeros(16000), 16000)
+    (own / "train/voice010/.DS_Store").touch()
+    before = {path: path.stat().st_mtime_ns for path in own.rglob("*")}
+    work = f"work {awkward}"
+    output = run_recipe("custom", "--corpus", awkward, "--work", work, *SMALL)
+    assert "test0.wav: silent" in output and "1 in exp/mfcc/test" in output and "passed over 1" in output
+    assert read_results(work)["all", "mfcc", "ivector_plda", "top5_error"][0] == 100 / 40
+    assert len(Path(work, "exp/scores.txt").read_text().splitlines()) == 5 * 40
+    assert "<script>" not in Path(work, "exp/report.html").read_text()
+    assert before == {path: path.stat().st_mtime_ns for path in own.rglob("*")}
+    assert not list(Path().rglob("oops"))
+    output = run_recipe("custom", "--corpus", awkward, "--work", work, *SMALL, "--max-lost=0.01", ok=False)
+    assert "1 of 96 utterances are lost" in output
+
+
+def test_kaldi_directories_as_windows_saves_them_give_the_same_scores(corpus, finished):
+    os.symlink(corpus, "audio")
+    for name in ("train", "enroll", "test"):
+        keys = (finished / "data" / name / "utt2spk").read_text().split()[::2][::-1]
+        source = "cat audio/{0}/{1} |" if name == "enroll" else "audio/{0}/{1}"
+        files = {
+            "wav.scp": [f"{key}\t{source.format(name, key)}" for key in keys],
+            "utt2spk": [f"{key}\t{key.split('/')[0]}" for key in keys],
+        }
+        Path("kaldi", name.title()).mkdir(parents=True)
+        for file, lines in files.items():
+            Path("kaldi", name.title(), file).write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+    Path("my.conf").write_bytes("# sizes\r\nrank = 3\r\n--num-components='16' # few\r\n".encode("utf-8-sig"))
+    run_recipe(
+        "custom",
+        "--corpus=kaldi",
+        "--work=w",
+        "--rank=12",
+        "--config",
+        "my.conf",
+        "--nj=2",
+        "--preset=ivector",
+    )
+    assert Path("w/exp/scores.txt").read_bytes() == (finished / "exp/scores.txt").read_bytes()
+
+
+def test_corrupt_audio_stops_the_run_with_its_name_unless_it_may_be_skipped(corpus):
+    shutil.copytree(corpus, "own")
+    os.truncate("own/enroll/voice001/enroll1.wav", 5000)
+    options = ("--corpus", "own", "--work", "w", "--stop-stage", "2", *SMALL)
+    assert re.search("enroll1.wav: truncated", run_recipe("custom", *options, ok=False))
+    assert "1 of 15 utterances are lost" in run_recipe("custom", *options, "--skip-unreadable", "true")
+
+
+def test_a_stage_runs_by_itself_with_a_bar_on_a_terminal(corpus):
+    run_recipe("custom/01_prepare_data.sh", "--corpus", corpus, "--work", "w")
+    assert "run the earlier stages first" in run_recipe("custom/04_compute_stats.sh", "--work", "w", ok=False)
+    script = Path("w/data/train/wav.scp")
+    script.write_text(re.sub(r" (.*)", r" sleep 1; cat \1 |", script.read_text(), count=1))
+    controller, terminal = pty.openpty()
+    os.set_blocking(controller, False)
+    command = [ROOT / "egs/custom/02_make_features.sh", "--work", "w"]
+    subprocess.run(
+        command, stderr=terminal, check=True, env=os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
+    )
+    assert b"%|" in os.read(controller, 1 << 16)
+    assert Path("w/exp/mfcc/test/feats.scp").exists() and not Path("w/exp/mfcc/ubm.mdl").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "--corpus DIR"),
+        ("--colour red", "no option --colour"),
+        ("--nj", "needs a value"),
+        ("--nj a[$(touch${IFS}oops)]", "whole number"),
+        ("--cmn sometimes", "is one of"),
+        ("--config missing.conf", "no such config"),
+        ("--cmd run_nowhere", "not on PATH"),
+        ("--corpus .", "never written to"),
+        ("--corpus mine", "lacks train"),
+        ("--work mine", "no recipe wrote"),
+    ],
+)
+def test_bad_options(options, cause):
+    Path("mine/data/train").mkdir(parents=True)
+    assert cause in run_recipe("custom", "--work", "w", *options.split(), ok=False)
+    assert not Path("oops").exists()
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("egs/*/run.sh")), ids=lambda script: script.parent.name)
+def test_every_recipe_has_help(script):
+    text = run_recipe(script.parent.name, "--help")
+    assert all(
+        f"--{name} " in text for name in ("corpus", "work", "stop-stage", "nj", "seed", "config", "cmd")
+    )
