@@ -19,6 +19,7 @@ programs=/usr/lib/gridengine
 $programs/spoolinit berkeleydb libspoolb "$SGE_ROOT/db" init
 $programs/spooldefaults configuration "$SGE_ROOT/global"
 $programs/spooldefaults complexes /usr/share/gridengine/util/resources/centry
+$programs/spooldefaults usersets /usr/share/gridengine/util/resources/usersets
 $programs/spooldefaults managers root
 
 wait_for() {

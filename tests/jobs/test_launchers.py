@@ -120,7 +120,8 @@ def test_a_kaldi_scheduler_config():
 def test_the_qsub_call(monkeypatch):
     """Against a stand-in that records its arguments and runs the tasks, for machines with no Grid Engine."""
     Path("qsub").write_text(
-        '#!/bin/bash\necho "$@" > arguments\nfor i in 1 2; do SGE_TASK_ID=$i bash "${!#}"; done\necho 7.1-2:1\n'
+        '#!/bin/bash\necho "$@" > arguments\n'
+        'for i in 1 2; do SGE_TASK_ID=$i bash "${!#}"; done\necho 7.1-2:1\n'
     )
     os.chmod("qsub", 0o755)
     monkeypatch.setenv("PATH", f"{os.getcwd()}:{os.environ['PATH']}")
@@ -141,6 +142,7 @@ def test_the_qsub_call(monkeypatch):
         == 0
     )
     assert Path("arguments").read_text() == (
-        "-V -l mem_free=2G -pe smp 2 -terse -cwd -S /bin/bash -N spkrec.4 -j y -o q/4.out -t 1-2 -tc 1 q/4.sh\n"
+        "-V -l mem_free=2G -pe smp 2 -terse -cwd -S /bin/bash "
+        "-N spkrec.4 -j y -o q/4.out -t 1-2 -tc 1 q/4.sh\n"
     )
     assert Path("5.out").exists()

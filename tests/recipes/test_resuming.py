@@ -25,7 +25,8 @@ last=${1#JOB=1:} log=$2
 shift 2
 line="$*"
 for job in $(seq "$last"); do
-  env -i "PATH=$PATH" "PYTHONPATH=${PYTHONPATH:-}" bash -c ". ./path.sh; ${line//JOB/$job}" >"${log//JOB/$job}" 2>&1 || exit
+  env -i "PATH=$PATH" "PYTHONPATH=${PYTHONPATH:-}" \\
+    bash -c ". ./path.sh; ${line//JOB/$job}" >"${log//JOB/$job}" 2>&1 || exit
 done
 """
 

@@ -58,7 +58,8 @@ def find_audio(root: str) -> Iterator[str]:
 
 def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir:
     """`SPEAKER/FILE` or `SPEAKER/SESSION/.../FILE`. An utterance's key is the `name` of that path."""
-    sources, speakers, sessions = {}, {}, {}
+    sources: dict[str, str] = {}
+    speakers, sessions = {}, {}
     for path in find_audio(root):
         key = as_key(name(path))
         speaker, *folders, _ = as_key(path).split(os.sep) if os.sep in path else ("", "")

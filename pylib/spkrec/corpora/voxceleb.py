@@ -1,4 +1,4 @@
-"""VoxCeleb1: `{dev,test}/wav/SPEAKER/VIDEO/*.wav`, or one merged `wav/`. An utterance's key is its path there."""
+"""VoxCeleb1: `{dev,test}/wav/SPEAKER/VIDEO/*.wav`, or one merged `wav/`. A key is a path in there."""
 
 import os
 
@@ -14,9 +14,10 @@ LISTS = {"verification": ("veri_test2.txt", "veri_test.txt"), "identification": 
 
 def _read_audio(corpus: str) -> DataDir:
     parents = [folder for name in ("dev", "test") if (folder := find_child(corpus, name))]
-    folders = [wav for parent in parents if (wav := find_child(parent, "wav"))] or [find_child(corpus, "wav")]
-    require(folders[0], f"{corpus}: it has neither wav/ nor dev/wav/ and test/wav/")
-    return combine(read_speaker_folders(str(folder)) for folder in folders)
+    folders = [wav for parent in parents if (wav := find_child(parent, "wav"))]
+    merged = find_child(corpus, "wav")
+    require(folders or merged, f"{corpus}: it has neither wav/ nor dev/wav/ and test/wav/")
+    return combine(map(read_speaker_folders, folders or [str(merged)]))
 
 
 def _subset(data: DataDir, keys: list[str], listing: str) -> DataDir:

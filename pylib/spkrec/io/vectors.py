@@ -1,6 +1,7 @@
 """A table of vectors as one matrix."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,14 +41,19 @@ def check_accounted_for(wanted: Iterable[str], found: Iterable[str], lost: set[s
     require(not missing, f"{name} has no entry for {some(missing)}")
 
 
-def read_labelled(rspecifier: str, utt2spk: str, lost: set[str]) -> Labelled:
+def read_labelled(rspecifier: str, utt2spk: str, lost: set[str], utt2session: str = "") -> Labelled:
     """The vectors of the utterances in utt2spk, which may name only part of the table."""
     speaker_of = read_map(utt2spk, 1)
     table = Table(rspecifier)
     keys, vectors = stack_vectors((entry for entry in table if entry[0] in speaker_of), table.name)
     check_accounted_for(speaker_of, keys, lost, table.name)
     require(keys, f"{table.name} has no vector for any utterance of {utt2spk}")
-    return Labelled.from_names(vectors, [speaker_of[key] for key in keys], keys)
+    data = Labelled.from_names(vectors, [speaker_of[key] for key in keys], keys)
+    if not utt2session:
+        return data
+    session_of = read_map(utt2session, 1)
+    check_accounted_for(keys, session_of, set(), utt2session)
+    return replace(data, sessions=tuple(session_of[key] for key in keys))
 
 
 def map_vectors(

@@ -18,6 +18,7 @@ class Labelled:
     labels: Array  # (N,), indices into `speakers`
     speakers: tuple[str, ...]  # sorted
     keys: tuple[str, ...] = ()
+    sessions: tuple[str, ...] = ()  # each vector's recording occasion, where that is known
 
     @classmethod
     def from_names(cls, vectors: Array, names: Sequence[str], keys: Sequence[str] = ()) -> "Labelled":
@@ -65,6 +66,17 @@ class Labelled:
     def require_variation(self, purpose: str) -> None:
         require(len(self.speakers) > 1, f"{purpose} needs at least two speakers")
         require(self.within_scatter.any(), f"{purpose} needs a speaker with two different utterances")
+
+    def session_covariance(self) -> Array:
+        """How one speaker's sessions' means differ; zero unless someone has two sessions."""
+        if len(self.sessions) != len(self.labels):
+            return np.zeros((self.vectors.shape[1],) * 2)
+        names = [f"{label} {session}" for label, session in zip(self.labels, self.sessions, strict=True)]
+        by_session = Labelled.from_names(self.vectors, names)
+        owners = np.empty(len(by_session.speakers), np.intp)
+        owners[by_session.labels] = self.labels
+        means = Labelled(by_session.means, owners, self.speakers)
+        return means.within_scatter / max(1, means.degrees_within)
 
     def within_covariance(self) -> Array:
         return regularised(self.within_scatter, self.degrees_within)

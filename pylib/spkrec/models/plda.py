@@ -34,6 +34,16 @@ class Plda:
         back = np.linalg.inv(self.projection)
         return (back.T * self.between) @ back, back.T @ back
 
+    def widened(self, extra: Array, smoothing: float) -> "Plda":
+        """With `extra` added to W, and then `smoothing` times W's mean variance in every direction.
+
+        Training speakers who were each recorded once hide how much a voice changes between recordings.
+        """
+        between, within = self.covariances()
+        within += extra
+        within += smoothing * np.trace(within) / len(within) * np.eye(len(within))
+        return Plda.from_covariances(self.mean, between, within)
+
     def enrol(self, speakers: Labelled) -> Array:
         """Coefficients of [u, u², 1] in log N(u; m, v) − log N(u; 0, 1 + ψ), exact for n utterances.
 
