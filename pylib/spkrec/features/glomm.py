@@ -24,10 +24,10 @@ _NOISE_FLOOR = 1e-5
 
 @dataclass(frozen=True)
 class PulseSettings(PitchSettings):
-    min_voicing: float = setting(0.35, "pitch amplitude from which a frame holds pulses", low=0, high=1)
-    residual_order: int = setting(12, "of the prediction that removes the vocal tract", low=1, high=64)
+    min_voicing: float = setting(0.45, "pitch amplitude from which a frame holds pulses", low=0, high=1)
+    residual_order: int = setting(10, "of the prediction that removes the vocal tract", low=1, high=64)
     pulse_reach: float = setting(4.0, "milliseconds on each side of a glottal closure", low=1, high=20)
-    pulse_bands: int = setting(12, "frequencies that describe a pulse, with two values each", low=1, high=128)
+    pulse_bands: int = setting(24, "frequencies that describe a pulse, with two values each", low=1, high=128)
 
 
 class Pulses(NamedTuple):

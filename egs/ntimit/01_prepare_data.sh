@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The corpus to data/train, which also enrols, and data/test.
+. "$(dirname "$0")/systems.sh"
+
+[ -n "$corpus" ] || die "name the corpus with --corpus DIR. NTIMIT is licensed by the Linguistic Data Consortium" \
+  "as LDC93S2. To try the toolkit without it, run egs/demo/run.sh"
+[ -n "${features// /}" ] || die "--features names no feature"
+for feature in "${feature_list[@]}"; do
+  case $feature in
+  mfcc | plp | ssc | glomm | pitch) ;;
+  *) die "--features lists some of mfcc, plp, ssc, glomm and pitch, but not '$feature'" ;;
+  esac
+done
+[ -z "$(each . | sort | uniq -d)" ] || die "--features names a feature twice"
+
+if [ "$held_out" = false ]; then
+  here data prepare-timit --protocol=sa "$corpus" data
+else
+  here data/whole prepare-timit --protocol=sa "$corpus" data/whole
+  here data/test subset-data --per-speaker=2 data/whole/train data/test
+  grep -vxFf data/test/utt2spk data/whole/train/utt2spk >data/whole/kept || die "no sentence is left to train on"
+  here data/train subset-data --utt-list=data/whole/kept data/whole/train data/train
+fi
