@@ -56,10 +56,11 @@ score_vectors() {
 }
 
 supervector_system() {
-  local folder=exp/${1%/*} settings=("--relevance=$extended_relevance")
+  local folder=exp/${1%/*} settings=("--relevance=$relevance")
+  case $1 in glomm/* | pitch/*) settings=("--relevance=$few_relevance") ;; esac
   case ${1#*/} in
-  supervector) settings=(--blocks=standard --standardise=false "--relevance=$standard_relevance") ;;
-  supervector_standardised) settings=(--blocks=standard "--relevance=$standard_relevance") ;;
+  supervector) settings+=(--blocks=standard --standardise=false) ;;
+  supervector_standardised) settings+=(--blocks=standard) ;;
   extended_without_*) settings+=("--without=${1##*_}") ;;
   esac
   train_supervector_pca.sh "$folder/ubm.mdl" "$folder/train/stats.scp" "exp/$1/pca.mdl" "${settings[@]}" \

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.arrays import Array, spans
-from spkrec.models.linalg import inverse_cholesky, pack, unpack
+from spkrec.models.linalg import inverse_cholesky, pack, packed_gram, unpack
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched, for_each, ordered_map
@@ -83,9 +83,7 @@ class Extractor:
             log_evidence += 0.5 * np.square(rotated).sum(dtype=np.float64)
             log_evidence += np.log(np.einsum("nii->ni", roots)).sum(dtype=np.float64)
             if second_moments:
-                stacked = np.concatenate([roots, mean], axis=1)
-                # The copy makes this a general product, which NumPy runs faster than its symmetric one.
-                packed[batch] = pack(stacked.mT @ stacked.copy())
+                packed[batch] = packed_gram(np.concatenate([roots, mean], axis=1))
         return Posteriors(means, packed if second_moments else packed[:0], float(log_evidence))
 
     def extract(self, entries: Iterable[Entry]) -> Iterator[Entry]:

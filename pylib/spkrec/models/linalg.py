@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import Array, spans
 
 _DIRECT_SIZE = 13
+_BAND = 64
 # Eigenvalues are kept above this share of the largest, so that rank-deficient data stays finite.
 _EIGENVALUE_FLOOR = 1e-10
 
@@ -49,6 +50,20 @@ def inverse_cholesky(matrices: Array) -> Array:
     inverse = np.zeros_like(matrices)
     _invert_factor(matrices, inverse)
     return inverse
+
+
+def packed_gram(factors: Array) -> Array:
+    """The packed KᵀK for a batch (n, rows, R) that is zero above the diagonal.
+
+    Working in bands skips those zeros and the upper triangle, which are two thirds of the work.
+    """
+    size = factors.shape[2]
+    gram = np.empty((len(factors), size, size), factors.dtype)
+    for band in spans(size, _BAND):
+        below = factors[:, band.start :]
+        # The copy makes this a general product, which NumPy runs faster than its symmetric one.
+        np.matmul(below[:, :, band].copy().mT, below[:, :, : band.stop], out=gram[:, band, : band.stop])
+    return pack(gram)
 
 
 def descending_eigen(symmetric: Array) -> tuple[Array, Array]:
