@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.arrays import Array, spans
-from spkrec.models.linalg import inverse_cholesky, pack, packed_gram, unpack
+from spkrec.models.linalg import BandedCholesky, pack, unpack
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched, for_each, ordered_map
 
 UTTERANCES_PER_TASK = 128
-_CACHED_MATRIX_CELLS = 1 << 19
+_CACHED_MATRIX_CELLS = 1 << 21
 # Above this a precision, such as an hour-long recording's, may be too ill-conditioned for float32.
 _FLOAT32_PRECISION_LIMIT = 1e4
 
@@ -26,7 +26,7 @@ class Posteriors(NamedTuple):
 
 
 def matrices_per_batch(rank: int) -> int:
-    return max(4, _CACHED_MATRIX_CELLS // rank**2)
+    return min(64, max(4, _CACHED_MATRIX_CELLS // rank**2))
 
 
 def as_rows(statistics: list[Array]) -> Array:
@@ -63,10 +63,15 @@ class Extractor:
         components, size, _ = self.loadings.shape
         return checked_statistics(entries, self.ubm_fingerprint, (components, size))
 
-    def posteriors(self, rows: Array, *, second_moments: bool = False) -> Posteriors:
-        """For `as_rows` of some utterances: L = I + Σ n_c·T_cᵀT_c, b = Tᵀf and w ~ N(L⁻¹b, L⁻¹)."""
+    def posteriors(
+        self, rows: Array, *, second_moments: bool = False, out: Array | None = None
+    ) -> Posteriors:
+        """For `as_rows` of some utterances: L = I + Σ n_c·T_cᵀT_c, b = Tᵀf and w ~ N(L⁻¹b, L⁻¹).
+
+        `out`, if given, holds the packed precisions and then the second moments.
+        """
         components, rank = len(self.loadings), self.rank
-        packed = rows[:, :components] @ self.products
+        packed = np.matmul(rows[:, :components], self.products, out=out)
         linear = rows[:, components:] @ self.loadings.reshape(-1, rank)
         means = np.empty_like(linear)
         log_evidence = 0.0
@@ -76,14 +81,16 @@ class Extractor:
             diagonals += 1
             if diagonals.max() > _FLOAT32_PRECISION_LIMIT:
                 precisions = precisions.astype(np.float64)
-            roots = inverse_cholesky(precisions)
-            rotated = roots @ linear[batch, :, None]
-            mean = rotated.mT @ roots
-            means[batch] = mean[:, 0]
-            log_evidence += 0.5 * np.square(rotated).sum(dtype=np.float64)
-            log_evidence += np.log(np.einsum("nii->ni", roots)).sum(dtype=np.float64)
+            factor = BandedCholesky(precisions)
+            mean = factor.solve(linear[batch, :, None])
+            means[batch] = mean[:, :, 0]
+            log_evidence += (
+                np.vecdot(means[batch], linear[batch]).sum(dtype=float) - factor.log_determinant
+            ) / 2
             if second_moments:
-                packed[batch] = packed_gram(np.concatenate([roots, mean], axis=1))
+                moments = factor.invert()
+                moments += np.einsum("ni,nj->nij", means[batch], means[batch])
+                packed[batch] = pack(moments)
         return Posteriors(means, packed if second_moments else packed[:0], float(log_evidence))
 
     def extract(self, entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -9,7 +9,7 @@ import numpy as np
 from spkrec.arrays import Array, spans
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm
-from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, as_rows, matrices_per_batch
+from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, Posteriors, as_rows, matrices_per_batch
 from spkrec.models.linalg import descending_eigen, orthonormal_basis, unpack
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry, Sampler
@@ -96,19 +96,22 @@ class ExtractorTrainer:
         weighted, cross = np.zeros(state.products.shape), np.zeros((components * size, rank))
         moments = np.zeros(rank * (rank + 1) // 2)
         log_evidence, frames, utterances = 0.0, 0.0, 0
+        held = np.empty((0, len(moments)), np.float32)  # reused, since fresh pages cost more than a copy
+
+        def infer(rows: Array, part: slice) -> Posteriors:
+            return state.posteriors(rows[part], second_moments=True, out=held[part])
 
         def add_product(task: tuple[Array, Array, Array]) -> None:
             total, left, right = task
             total += left.T @ right
 
         for rows in blocks:
-            tasks = (rows[part] for part in spans(len(rows), UTTERANCES_PER_TASK))
-            parts = list(ordered_map(partial(state.posteriors, second_moments=True), tasks))
+            if len(held) < len(rows):
+                held = np.empty((len(rows), len(moments)), np.float32)
+            parts = list(ordered_map(partial(infer, rows), spans(len(rows), UTTERANCES_PER_TASK)))
             means = np.concatenate([part.means for part in parts])
-            second = np.concatenate([part.second_moments for part in parts])
             log_evidence += sum(part.log_evidence for part in parts)
-            del parts
-            counts, first = rows[:, :components], rows[:, components:]
+            counts, first, second = rows[:, :components], rows[:, components:], held[: len(rows)]
             width = max(256, min(_TASK_CELLS // components, len(moments) // 4))
             height = max(256, min(_TASK_CELLS // rank, len(cross) // 8))
             products = [(cross[part], first[:, part], means) for part in spans(len(cross), height)]

@@ -7,7 +7,7 @@ import numpy as np
 from spkrec.arrays import Array, spans
 
 _DIRECT_SIZE = 13
-_BAND = 64
+_BAND = 50
 # Eigenvalues are kept above this share of the largest, so that rank-deficient data stays finite.
 _EIGENVALUE_FLOOR = 1e-10
 
@@ -52,18 +52,48 @@ def inverse_cholesky(matrices: Array) -> Array:
     return inverse
 
 
-def packed_gram(factors: Array) -> Array:
-    """The packed KᵀK for a batch (n, rows, R) that is zero above the diagonal.
+class BandedCholesky:
+    """A = UᵀU for a batch (n, R, R), which it overwrites, a band of rows at a time.
 
-    Working in bands skips those zeros and the upper triangle, which are two thirds of the work.
+    No product touches a triangle of zeros, so factoring and inverting take LAPACK's R³ operations, but at the
+    speed of matrix products.
     """
-    size = factors.shape[2]
-    gram = np.empty((len(factors), size, size), factors.dtype)
-    for band in spans(size, _BAND):
-        below = factors[:, band.start :]
-        # The copy makes this a general product, which NumPy runs faster than its symmetric one.
-        np.matmul(below[:, :, band].copy().mT, below[:, :, : band.stop], out=gram[:, band, : band.stop])
-    return pack(gram)
+
+    def __init__(self, matrices: Array) -> None:
+        self._upper = matrices
+        self._bands: list[tuple[slice, Array]] = []  # with the inverse of Uᵀ's block on the diagonal
+        self.log_determinant = 0.0  # summed over the batch
+        for band in spans(matrices.shape[-1], _BAND):
+            width, above = band.stop - band.start, matrices[:, : band.start, band.start :]
+            panel = matrices[:, band, band.start :]
+            if band.start:
+                panel = panel - above[:, :, :width].copy().mT @ above
+            root = inverse_cholesky(panel[:, :, :width])
+            matrices[:, band, band.stop :] = root @ panel[:, :, width:]
+            self._bands.append((band, root))
+            self.log_determinant -= 2 * float(np.log(np.einsum("nii->ni", root)).sum(dtype=np.float64))
+
+    def solve(self, right: Array) -> Array:
+        """A⁻¹·right, for (n, R, k)."""
+        upper, solution = self._upper, right.astype(self._upper.dtype, order="C")
+        for band, root in self._bands:
+            solution[:, band] = root @ solution[:, band]
+            solution[:, band.stop :] -= upper[:, band, band.stop :].mT @ solution[:, band]
+        for band, root in reversed(self._bands):
+            known = upper[:, band, band.stop :] @ solution[:, band.stop :]
+            solution[:, band] = root.mT @ (solution[:, band] - known)
+        return solution
+
+    def invert(self) -> Array:
+        """A⁻¹, from the last band up, by Takahashi's recurrence. It takes the place of the factor."""
+        inverse = self._upper
+        for band, root in reversed(self._bands):
+            rest, transposed = slice(band.stop, None), root.mT.copy()
+            gains = -transposed @ inverse[:, band, rest]
+            column = inverse[:, rest, rest] @ gains.mT
+            inverse[:, rest, band], inverse[:, band, rest] = column, column.mT
+            inverse[:, band, band] = transposed @ root + gains @ column
+        return inverse
 
 
 def descending_eigen(symmetric: Array) -> tuple[Array, Array]:
