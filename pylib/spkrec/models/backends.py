@@ -7,6 +7,7 @@ from typing import Protocol
 
 from spkrec.arrays import Array
 from spkrec.models.cosine import Cosine
+from spkrec.models.elm import train_elm
 from spkrec.models.labelled import Labelled
 from spkrec.models.plda import Plda, simplified_em, two_covariance_em
 from spkrec.models.transforms import STEPS, Transform, fit_transform
@@ -42,18 +43,29 @@ def _train_plda(data: Labelled, settings: "BackEndSettings") -> Plda:
 METHODS: dict[str, Callable[[Labelled, "BackEndSettings"], Scorer]] = {
     "plda": _train_plda,
     "cosine": lambda data, settings: Cosine(),
+    "elm": lambda data, settings: train_elm(data, settings.elm_units, settings.elm_ridge, settings.seed),
 }
+TRANSFORM_HELP = f"steps before scoring, in order, from {', '.join(STEPS)}"
 
 
 @dataclass(frozen=True)
-class BackEndSettings(Settings):
-    method: str = setting("plda", "how to score", choices=tuple(METHODS))
-    transform: str = setting("whiten,length-norm", f"steps before scoring, in order, from {', '.join(STEPS)}")
+class TransformSettings(Settings):
+    transform: str = setting("whiten,length-norm", TRANSFORM_HELP)
     lda_dim: int = setting(200, "dimensions that lda keeps, if there are more speakers than that", low=1)
+
+
+@dataclass(frozen=True)
+class BackEndSettings(TransformSettings):
+    method: str = setting(
+        "plda", "how to score; elm knows only its training speakers", choices=tuple(METHODS)
+    )
     plda_rank: int = setting(
         0, "size of simplified PLDA's speaker subspace; 0 for two-covariance PLDA", low=0
     )
     plda_iterations: int = setting(10, "EM iterations", low=0)
+    elm_units: int = setting(4000, "hidden units of the extreme learning machine", low=1, high=100_000)
+    elm_ridge: float = setting(0.01, "its penalty, per hidden unit", low=1e-8)
+    seed: int = setting(0, "for its hidden layer", low=0)
 
 
 def train_back_end(data: Labelled, settings: BackEndSettings) -> BackEnd:
