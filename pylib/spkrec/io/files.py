@@ -11,7 +11,8 @@ from typing import IO
 from spkrec import records
 from spkrec.errors import SpkrecError, require
 
-_BUFFER_BYTES = 1 << 16
+# Large writes let the system cache a file in large pages.
+_BUFFER_BYTES = 1 << 21
 
 
 def is_input_pipe(name: str) -> bool:
