@@ -17,11 +17,24 @@ option() {
   export "$1=$2"
 }
 
-# choices NAME WORD... limits an option's values.
+# choices NAME WORD... limits an option's values. One whose default has a comma takes several of them.
 choices() {
   local name=$1
   shift
-  printf -v "choices_of_$name" ' %s ' "$*"
+  case ${!name} in *,*) set -- "$@" , ;; esac
+  printf -v "choices_of_$name" %s "$*"
+}
+
+# check_choices VALUE ALLOWED OPTION
+check_choices() {
+  local rest=$1, allowed=${2% ,} seen=" " word
+  while [ -n "$rest" ]; do
+    word=${rest%%,*} rest=${rest#*,}
+    if [[ " $allowed " != *" $word "* || $word = *" "* || $seen = *" $word "* ]] || [[ $rest && $2 != *, ]]; then
+      die "$3 is one of ${allowed// /, }, and not '$1'"
+    fi
+    seen+="$word "
+  done
 }
 
 # set_option NAME VALUE PLACE
@@ -30,7 +43,7 @@ set_option() {
   for index in "${!option_names[@]}"; do
     [ "${option_names[index]}" = "$name" ] || continue
     allowed=choices_of_$name
-    case ${!allowed:- $value } in *" $value "*) ;; *) die "$3--$1 is one of${!allowed}but not '$value'" ;; esac
+    [ -z "${!allowed:-}" ] || check_choices "$value" "${!allowed}" "$3--$1"
     case ${option_defaults[index]} in
     true | false)
       case $value in

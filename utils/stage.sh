@@ -8,9 +8,3 @@ fi
 
 # A path that the user gave, as it reads from the work folder.
 from_caller() { case $1 in '' | /*) echo "$1" ;; *) echo "$SPKREC_CALLER/$1" ;; esac }
-
-# for_each_set COMMAND runs `COMMAND SET` for train, and then for the smaller sets side by side.
-for_each_set() {
-  "$1" train
-  if [ "${enroll_set:-enroll}" = train ]; then "$1" test; else side_by_side "$1" enroll test; fi
-}

@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
-# MFCCs with deltas and mean normalisation, of the frames that hold speech.
-. "$(dirname "$0")/../../utils/stage.sh"
+# Features with deltas, of the frames that hold speech.
+. "$(dirname "$0")/../../local/custom_systems.sh"
 
-read -ra more <<<"--cmn=$cmn $feature_options"
+# A recording's mean holds both the microphone and the voice, so only half of it is removed.
+read -ra more <<<"--center --cmn-window=300 --cmn-share=0.5 $feature_options"
 make_features() {
-  make_features.sh "data/$1" "exp/mfcc/$1" "--sample-frequency=$sample_rate" "--channel=$channel" \
-    "--num-ceps=$num_ceps" --num-mel-bins=30 --high-freq=-400 --delta-window=3 --center --cmn-window=300 \
-    --vad-energy-threshold=5.5 --round-to-power-of-two=false "${more[@]}"
+  make_features.sh "data/$1" "$exp/$1" "${frame_options[@]}" "--subsample=$(subsample_of "$1")" "${more[@]}"
 }
 for_each_set make_features

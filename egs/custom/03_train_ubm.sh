@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The universal background model.
-. "$(dirname "$0")/../../utils/stage.sh"
+. "$(dirname "$0")/../../local/custom_systems.sh"
 
 read -ra more <<<"--seed=$seed $ubm_options"
-train_ubm.sh exp/mfcc/train/feats.scp exp/mfcc/ubm.mdl "--num-components=$num_components" \
+train_ubm.sh "$exp/train/feats.scp" "$exp/ubm.mdl" "--num-components=$num_components" \
   "--iterations=$ubm_iterations" "${more[@]}"

@@ -4,9 +4,9 @@
 # DIR holds train, enroll and test, each a Kaldi data directory or a folder of speakers' folders, and
 # optionally trials.
 . "$(dirname "$0")/../../utils/recipe.sh"
-. "$root/local/ivector_options.sh"
+. "$root/local/custom_options.sh"
 start_recipe "$@"
 
 stage 01_prepare_data.sh "Prepare the data"
-. "$root/local/ivector_stages.sh"
+. "$root/local/custom_stages.sh"
 finish_recipe

@@ -2,14 +2,15 @@
 # The stages of egs/custom on a small corpus of synthetic voices. It needs no download.
 # Usage: run.sh [options]
 . "$(dirname "$0")/../../utils/recipe.sh"
-. "$root/local/ivector_options.sh"
+. "$root/local/custom_options.sh"
 option num_components 64
 option rank 40
+option systems ivector_plda,ivector_cosine,extended,ldrl,gmm_ubm
 start_recipe "$@"
 [ -z "$corpus" ] || die "the demo makes its own corpus; egs/custom/run.sh takes yours"
 export report_title="spkrec demo"
 export report_note="These voices are synthetic: the figures show that the toolkit runs, not how it does on speech."
 
 stage 01_make_corpus.sh "Synthesise the corpus"
-. "$root/local/ivector_stages.sh"
+. "$root/local/custom_stages.sh"
 finish_recipe

@@ -8,9 +8,9 @@ option enroll_utterances 8 "most utterances to enrol, from a reader's first chap
 option download false "fetch the subsets that --corpus lacks from OpenSLR, into WORK/data/download"
 option mirror "" "an address to fetch from in OpenSLR's place"
 option checksums "" "md5sum's output, in place of the published checksums"
-. "$root/local/ivector_options.sh"
+. "$root/local/custom_options.sh"
 start_recipe "$@"
 
 stage 01_prepare_data.sh "Prepare LibriSpeech"
-. "$root/local/ivector_stages.sh"
+. "$root/local/custom_stages.sh"
 finish_recipe

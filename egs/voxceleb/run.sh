@@ -5,7 +5,7 @@
 option task verification "verification or identification"
 option list "" "the task's list, if it is not in the corpus's folder"
 choices task verification identification
-. "$root/local/ivector_options.sh"
+. "$root/local/custom_options.sh"
 start_recipe "$@"
 case $task in
 verification) export protocols=trials ;;
@@ -13,5 +13,5 @@ identification) export enroll_set=train ;;
 esac
 
 stage 01_prepare_data.sh "Prepare VoxCeleb1"
-. "$root/local/ivector_stages.sh"
+. "$root/local/custom_stages.sh"
 finish_recipe

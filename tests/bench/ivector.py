@@ -25,7 +25,8 @@ STAGES = {
 }
 KALDI_ITERATIONS = 10
 KALDI_SCHEDULE = [
-    "--feature-options=--round-to-power-of-two=true",
+    "--feature-options=--round-to-power-of-two=true --delta-window=3 --cmn-share=1 --vad-energy-threshold=5.5",
+    "--train-subsample=1",
     "--ubm-options=--sample-frames=1953 --sample-iterations=20 --subsample=5",
     "--ubm-iterations=4",
     f"--ivector-iterations={KALDI_ITERATIONS}",
@@ -83,7 +84,11 @@ def main(corpus):
         compare(
             "Default schedule, seeds 0 to 2", *kaldi, [run_own(corpus, work, f"--seed={n}") for n in range(3)]
         )
-        compare("Kaldi's FFT size and iteration counts", *kaldi, [run_own(corpus, work, *KALDI_SCHEDULE)])
+        compare(
+            "Kaldi's front end and iteration counts, on every frame",
+            *kaldi,
+            [run_own(corpus, work, *KALDI_SCHEDULE)],
+        )
         log = "".join(path.read_text() for path in work.glob("exp/log/05_*/*.log"))
         iteration = mean(map(float, re.findall(r"objective \S+, (\S+) s", log)))
         print_ratio("one extractor iteration", kaldi[1]["extractor"] / KALDI_ITERATIONS, iteration)

@@ -16,7 +16,7 @@ from helpers import ROOT, SMALL, read_results, run_recipe
 
 def test_the_demo_is_hard_but_far_from_chance_and_says_that_it_is_synthetic():
     output = run_recipe("demo", "--work", "w")
-    assert "synthetic" in output and "ivector_plda" in output
+    assert "synthetic" in output and all(name in output for name in ("ivector_plda", "extended", "ldrl"))
     results = read_results("w")
     value, low, high = results["all", "mfcc", "ivector_plda", "id_error"]
     assert 0 < low < value < high < 50
@@ -29,6 +29,25 @@ def test_the_demo_is_hard_but_far_from_chance_and_says_that_it_is_synthetic():
     plots = re.findall(r"base64,([^\"]+)", page)
     assert len(plots) >= 4 and all(
         ElementTree.fromstring(base64.b64decode(plot)).tag.endswith("svg") for plot in plots
+    )
+
+
+@pytest.mark.parametrize(
+    ("feature", "systems"),
+    [
+        ("plp", "gmm_ubm,supervector"),
+        ("ssc", "supervector_standardised,elm"),
+        ("pitch", "extended"),
+        ("glomm", "ldrl"),
+    ],
+)
+def test_other_features_and_systems_beat_chance(corpus, feature, systems):
+    run_recipe("custom", "--corpus", corpus, "--work=w", *SMALL, "--feature", feature, "--systems", systems)
+    for system in systems.split(","):
+        assert read_results("w")["trials", feature, system, "eer"][0] < 42
+    assert (
+        Path("w/exp/scores.txt").read_text()
+        == Path("w/exp", feature, systems.split(",")[0], "scores.txt").read_text()
     )
 
 
@@ -116,7 +135,8 @@ def test_a_stage_runs_by_itself_with_a_bar_on_a_terminal(corpus):
         ("--colour red", "no option --colour"),
         ("--nj", "needs a value"),
         ("--nj a[$(touch${IFS}oops)]", "whole number"),
-        ("--cmn sometimes", "is one of"),
+        ("--feature mfcc,plp", "is one of"),
+        ("--systems extended,ouija", "is one of"),
         ("--config missing.conf", "no such config"),
         ("--cmd run_nowhere", "not on PATH"),
         ("--corpus .", "never written to"),

@@ -55,7 +55,7 @@ def test_only_what_a_change_affects_is_redone(corpus, finished):
     run()
     assert run().count(": up to date") == 8
     before = made_at("w")
-    assert "extractor.mdl: redoing, because its settings changed: --rank=12 -> --rank=9" in run("--rank", "9")
+    assert "ivectors.mdl: redoing, because its settings changed: --rank=12 -> --rank=9" in run("--rank", "9")
     assert made_at("w")["ubm.mdl"] == before["ubm.mdl"] and scores("w") != scores(finished)
     os.remove("w/exp/mfcc/train/stats.2.ark")
     assert "stats.2.ark is missing" in run()
@@ -84,7 +84,7 @@ def test_kill_9_at_random_moments(corpus, finished):
 
 def test_a_write_that_fails_for_lack_of_room(corpus, finished):
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, 1 << 19))
 
     options = ("--corpus", corpus, "--work", "w", *SMALL)
     assert "feats.1.ark: File too large" in run_recipe("custom", *options, ok=False, preexec_fn=limit_files)

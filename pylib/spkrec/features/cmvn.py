@@ -14,6 +14,7 @@ _BLOCK_FRAMES = 4096
 @dataclass(frozen=True)
 class CmvnSettings(Settings):
     cmn: str = setting("sliding", "where to take the mean", choices=("none", "utterance", "sliding"))
+    cmn_share: float = setting(1.0, "how much of that mean to subtract", low=0, high=1)
     norm_vars: bool = setting(False, "also divide by the standard deviation")
     cmn_window: int = setting(600, "frames in the sliding window", low=1, high=10**9)
     center: bool = setting(False, "centre the window on the frame, rather than end it there")
@@ -45,9 +46,10 @@ def normalise(frames: Array, settings: CmvnSettings) -> Array:
     if settings.cmn == "none" or not count:
         return frames
     if settings.cmn == "utterance" or (settings.center and count <= settings.cmn_window):
-        centred: Array = frames - (np.ones(count) @ frames / count).astype(np.float32)
+        mean = np.ones(count) @ frames / count
+        centred: Array = frames - (settings.cmn_share * mean).astype(np.float32)
         if settings.norm_vars:
-            centred /= np.sqrt(np.square(centred).mean(axis=0, dtype=np.float64).clip(_VARIANCE_FLOOR))
+            centred /= np.sqrt(frames.var(axis=0, dtype=np.float64).clip(_VARIANCE_FLOOR))
         return centred
     result = np.empty(frames.shape, np.float32)
     for block in spans(count, max(_BLOCK_FRAMES, settings.cmn_window)):
@@ -55,7 +57,7 @@ def normalise(frames: Array, settings: CmvnSettings) -> Array:
         first = start.min()
         nearby, start, end = frames[first : end.max()], start - first, end - first
         means = _window_means(nearby, start, end)
-        np.subtract(frames[block], means.astype(np.float32), out=result[block])
+        np.subtract(frames[block], settings.cmn_share * means.astype(np.float32), out=result[block])
         if settings.norm_vars:
             squares = _window_means(np.square(nearby, dtype=np.float64), start, end)
             result[block] /= np.sqrt((squares - means**2).clip(_VARIANCE_FLOOR))

@@ -16,25 +16,28 @@ from spkrec.models.trainer import Entry
 
 
 class StatisticsMaker:
-    def __init__(self, ubm: Gmm, order: int = 1) -> None:
-        self._ubm, self._order = ubm, order
+    def __init__(self, ubm: Gmm, order: int = 1, frame_weight: float = 1.0) -> None:
+        self._ubm, self._order, self._frame_weight = ubm, order, frame_weight
 
     @cached_property
-    def _scales(self) -> tuple[Array, Array]:
+    def _units(self) -> tuple[Array, Array]:
+        """Whole rows of shifts and scales, so that each step is one pass over contiguous memory."""
         means, variances = self._ubm.standard
-        return means, 1 / np.sqrt(variances)
+        ones = np.ones((len(means), 1))
+        shifts = np.hstack([0 * ones, means, means**2][: self._order + 1])
+        return shifts, self._frame_weight * np.hstack(
+            [ones, variances**-0.5, 1 / variances][: self._order + 1]
+        )
 
     def __call__(self, frames: Array) -> Array:
-        size = self._ubm.dimension
-        means, scales = self._scales
+        size, (shifts, scales) = self._ubm.dimension, self._units
         moments = self._ubm.accumulate(frames, self._order).moments
-        counts, first = moments[:, :1], moments[:, 1 : 1 + size]
-        centred = first - counts * means
-        statistics = np.zeros((len(moments) + 1, moments.shape[1]), np.float32)
-        statistics[:-1, :1] = counts
-        statistics[:-1, 1 : 1 + size] = centred * scales
+        moments -= moments[:, :1] * shifts
         if self._order == 2:
-            statistics[:-1, 1 + size :] = (moments[:, 1 + size :] - means * (first + centred)) * scales**2
+            moments[:, 1 + size :] -= 2 * shifts[:, 1 : 1 + size] * moments[:, 1 : 1 + size]
+        moments *= scales
+        statistics = np.zeros((len(moments) + 1, moments.shape[1]), np.float32)
+        statistics[:-1] = moments
         statistics[-1, :2] = divmod(self._ubm.fingerprint, 1 << 16)
         return statistics
 

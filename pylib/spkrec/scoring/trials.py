@@ -1,5 +1,6 @@
 """A list of trials, as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,12 @@ from spkrec.errors import require
 # The score of a trial whose test or model was lost: it is below every real score, so a target is missed.
 LOST_SCORE = -1e9
 MAX_TRIALS = 200_000_000
+
+
+def positions(names: Sequence[str], among: Sequence[str]) -> Array:
+    """Each name's index, or -1."""
+    position = {name: index for index, name in enumerate(among)}
+    return np.array([position.get(name, -1) for name in names], np.int32)
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,7 @@ class Trials:
         require(
             count <= MAX_TRIALS, f"all pairs make {count} trials, over the limit of 200 million; list trials"
         )
-        index = {speaker: number for number, speaker in enumerate(speakers)}
-        truth = np.array([index.get(speaker, -1) for speaker in speaker_of_test.values()])
+        truth = positions(list(speaker_of_test.values()), speakers)
         model, test = np.divmod(np.arange(count, dtype=np.int32), len(truth))
         return cls(speakers, list(speaker_of_test), model, test, truth[test] == model)
 

@@ -6,6 +6,7 @@ Example:
 The same as compute-mfcc, compute-vad, add-deltas, apply-cmvn and select-voiced-frames, in one pass.
 """
 
+from spkrec.errors import require
 from spkrec.features.frontend import FrontEnd
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, chosen
@@ -15,9 +16,11 @@ GROUP = "Features"
 
 def configure(parser: Parser) -> None:
     add_audio_tables(parser)
+    parser.option("subsample", 1, "in the end, keep every n-th frame")
     parser.settings(FrontEnd)
 
 
 def run(args: Args) -> None:
+    require(args.subsample >= 1, "--subsample is at least 1")
     front_end = chosen(FrontEnd, args)
-    map_audio(args, front_end.rate, front_end.extract)
+    map_audio(args, front_end.rate, lambda samples: front_end.extract(samples)[:: args.subsample])

@@ -21,8 +21,10 @@ def configure(parser: Parser) -> None:
     parser.operand("ubm", "a model from train-ubm or convert-model")
     add_tables(parser, "features", "statistics")
     parser.option("order", 1, "2 adds the sums of squares", choices=(1, 2))
+    parser.option("frame_weight", 1.0, "how many observations a frame counts as")
 
 
 def run(args: Args) -> None:
     require(not args.compress, "statistics cannot be compressed: that would spoil the UBM's fingerprint")
-    map_frames(args, StatisticsMaker(load_model(args.ubm, Gmm), args.order))
+    require(0 < args.frame_weight <= 1000, "--frame-weight is above 0, and at most 1000")
+    map_frames(args, StatisticsMaker(load_model(args.ubm, Gmm), args.order, args.frame_weight))

@@ -9,7 +9,6 @@ See also evaluate and score-speakers.
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import blaming, require, some
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
@@ -17,7 +16,7 @@ from spkrec.io.trials import read_trials, write_scores
 from spkrec.io.vectors import check_accounted_for, read_vectors
 from spkrec.log import say
 from spkrec.models.labelled import Labelled
-from spkrec.scoring.trials import LOST_SCORE
+from spkrec.scoring.trials import LOST_SCORE, positions
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_enrolment, read_enrolment, start_scoring
 
@@ -42,11 +41,6 @@ def _models(args: Args, wanted: list[str]) -> Labelled:
     return Labelled.from_names(np.vstack([enrolled.vectors, enrolled.vectors[alone]]), names)
 
 
-def _positions(names: list[str], among: list[str] | tuple[str, ...]) -> Array:
-    position = {name: index for index, name in enumerate(among)}
-    return np.array([position.get(name, -1) for name in names], np.int32)
-
-
 def run(args: Args) -> None:
     trials = read_trials(args.trials)
     job, jobs = args.shard
@@ -56,8 +50,8 @@ def run(args: Args) -> None:
     keys, tests = read_vectors(table)
     check_accounted_for(trials.tests, keys, read_keys(args.lost), table.name)
     model, test = (
-        _positions(trials.models, models.speakers)[trials.model],
-        _positions(trials.tests, keys)[trials.test],
+        positions(trials.models, models.speakers)[trials.model],
+        positions(trials.tests, keys)[trials.test],
     )
     present = (model >= 0) & (test >= 0)
     scores = np.full(len(trials), LOST_SCORE)

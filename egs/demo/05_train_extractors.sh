@@ -1,0 +1,1 @@
+../custom/05_train_extractors.sh

@@ -1,0 +1,1 @@
+../custom/06_extract_vectors.sh
