@@ -26,13 +26,3 @@ for_each_set() {
 }
 
 subsample_of() { if [ "$1" = train ]; then echo "$train_subsample"; else echo 1; fi; }
-
-# The options for compute-features that shape a frame, before deltas and normalisation.
-frame_options=("--feature=$feature" "--sample-frequency=$sample_rate" "--channel=$channel" --high-freq=-400
-  --round-to-power-of-two=false --vad-energy-threshold=4)
-case $feature in
-mfcc) frame_options+=("--num-ceps=$num_ceps" --num-mel-bins=30) ;;
-plp) frame_options+=("--num-ceps=$num_ceps" --num-mel-bins=30 "--lpc-order=$num_ceps") ;;
-ssc) frame_options+=("--num-mel-bins=$num_ceps") ;;
-glomm | pitch) frame_options+=(--delta-order=0 --cmn=none) ;;
-esac

@@ -82,7 +82,8 @@ start_recipe() {
     case $name in stage | stop_stage | work) ;; *) settings+="$name=${!name}"$'\n' ;; esac
   done
   update_file exp/log/settings "${settings%$'\n'}"
-  # A stage is skipped outright only if all of this is as it was. Otherwise each of its jobs decides for itself.
+  # A stage is skipped outright only if all of this is as it was, and no earlier stage has run since.
+  # Otherwise each of its jobs decides for itself.
   recipe_state="$settings$SPKREC_CALLER $(cat "$recipe"/*.sh "$root"/{steps,local,utils}/*.sh | cksum)"
   recipe_times=
 }
@@ -91,6 +92,7 @@ run_stage() {
   local TIMEFORMAT=%2R
   rm -f "$SPKREC_LOGS"/{state,records,worked}
   : >"$SPKREC_LOGS/records"
+  echo "$(date) $$" >"$SPKREC_LOGS/started"
   { time "$recipe/$1" 2>&3; } 3>&2 2>"$SPKREC_LOGS/time" || exit
   [ ! -e "$SPKREC_LOGS/worked" ] || mv "$SPKREC_LOGS/time" "$SPKREC_LOGS/seconds"
   printf '%s\n' "$recipe_state" >"$SPKREC_LOGS/state"
@@ -111,6 +113,7 @@ stage() {
       run_stage "$1"
     fi
   fi
+  [ ! -f "$SPKREC_LOGS/started" ] || recipe_state+=$'\n'$(<"$SPKREC_LOGS/started")
   [ ! -f "$SPKREC_LOGS/seconds" ] || recipe_times+="$name $(cat "$SPKREC_LOGS/seconds")"$'\n'
 }
 

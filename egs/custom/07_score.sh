@@ -10,14 +10,13 @@ score_gmm_ubm() {
     data/trials "$1/scores.txt"
 }
 
-# train_back_end SYSTEM VECTORS OUT. LDRL and the ELM learn the enrolled speakers themselves.
+# train_back_end SYSTEM VECTORS OUT. The ELM is a classifier, so it learns the enrolled speakers themselves.
 train_back_end() {
   local settings
   case $1 in
   ldrl)
-    make_features.sh "$enroll" "$3/raw" "${frame_options[@]}" --cmn=none --delta-order=0
-    make_lookup_table.sh "$enroll" "$3/raw/feats.scp" "$3/lookup.ark" "--seed=$seed"
-    train_ldrl.sh "$enroll" "$exp/$enroll_set/$2" "$3/lookup.ark" "$3/backend.mdl" "--seed=$seed"
+    make_lookup_table.sh data/train "$exp/train/$2" "$3/lookup.ark" "--seed=$seed"
+    train_ldrl.sh data/train "$exp/train/$2" "$3/lookup.ark" "$3/backend.mdl" "--seed=$seed"
     ;;
   elm) train_backend.sh "$enroll" "$exp/$enroll_set/$2" "$3/backend.mdl" --method=elm "--seed=$seed" ;;
   *_cosine) train_backend.sh data/train "$exp/train/$2" "$3/backend.mdl" --method=cosine "--transform=whiten,length-norm,wccn" ;;
@@ -38,7 +37,7 @@ score_system() {
   vectors=$(vectors_of "$1").scp
   train_back_end "$1" "$vectors" "$out"
   case $1/$score_norm in
-  ldrl/* | elm/*) ;;
+  elm/*) ;;
   */snorm) normalisation=("--cohort=scp:$exp/train/$vectors") ;;
   */asnorm) normalisation=("--cohort=scp:$exp/train/$vectors" "--cohort-top=$cohort_top") ;;
   esac
