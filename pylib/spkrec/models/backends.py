@@ -37,7 +37,8 @@ class BackEnd:
 def _train_plda(data: Labelled, settings: "BackEndSettings") -> Plda:
     data.require_variation("PLDA")
     models = simplified_em(data, settings.plda_rank) if settings.plda_rank else two_covariance_em(data)
-    return next(islice(models, settings.plda_iterations, None))
+    model = next(islice(models, settings.plda_iterations, None))
+    return model.widened(data.session_covariance(), settings.plda_smoothing)
 
 
 METHODS: dict[str, Callable[[Labelled, "BackEndSettings"], Scorer]] = {
@@ -63,6 +64,7 @@ class BackEndSettings(TransformSettings):
         0, "size of simplified PLDA's speaker subspace; 0 for two-covariance PLDA", low=0
     )
     plda_iterations: int = setting(10, "EM iterations", low=0)
+    plda_smoothing: float = setting(0.0, "share of the within-speaker variance to add everywhere", low=0)
     elm_units: int = setting(4000, "hidden units of the extreme learning machine", low=1, high=100_000)
     elm_ridge: float = setting(0.01, "its penalty, per hidden unit", low=1e-8)
     seed: int = setting(0, "for its hidden layer", low=0)

@@ -26,12 +26,13 @@ def configure(parser: Parser) -> None:
     parser.operand("utt2spk", "the utterances to train on, with their speakers")
     parser.operand("backend", "the model to write")
     parser.settings(BackEndSettings)
+    parser.option("utt2session", "", "recording occasions, whose differences PLDA allows for", metavar="FILE")
     add_lost(parser)
 
 
 def run(args: Args) -> None:
     settings = chosen(BackEndSettings, args)
-    data = read_labelled(args.rspecifier, args.utt2spk, read_keys(args.lost))
+    data = read_labelled(args.rspecifier, args.utt2spk, read_keys(args.lost), args.utt2session)
     with blaming(args.utt2spk):
         back_end = train_back_end(data, settings)
     save_model(args.backend, back_end, asdict(settings))
