@@ -17,7 +17,5 @@ if [ "$held_out" = false ]; then
   here data prepare-timit --protocol=sa "$corpus" data
 else
   here data/whole prepare-timit --protocol=sa "$corpus" data/whole
-  here data/test subset-data --per-speaker=2 data/whole/train data/test
-  grep -vxFf data/test/utt2spk data/whole/train/utt2spk >data/whole/kept || die "no sentence is left to train on"
-  here data/train subset-data --utt-list=data/whole/kept data/whole/train data/train
+  here data hold-out --share=0.25 "--seed=$seed" data/whole/train data
 fi

@@ -39,8 +39,8 @@ def _label(feature: str) -> str:
 def _text(estimate: Estimate | None, digits: int = 2) -> str:
     if estimate is None:
         return "-"
-    value, low, high = (f"{number:.{digits}f}" for number in (estimate.value, *estimate.interval()))
-    return f"{value} [{low}, {high}]"
+    value, low, high = (f"{number:z.{digits}f}" for number in (estimate.value, *estimate.interval()))
+    return f"{value} [{low},\N{NO-BREAK SPACE}{high}]"
 
 
 def relative_change(errors: Estimate | None, base: Estimate | None) -> Estimate | None:
@@ -93,12 +93,17 @@ def _changes(errors: Errors, system: str, base: str) -> dict[str, Estimate | Non
     return changes | {"mean": _mean(changes.values())}
 
 
+def _reductions(errors: Errors, system: str, base: str) -> dict[str, Estimate | None]:
+    changes = _changes(errors, system, base)
+    return {name: item and Estimate(-item.value, -item.replicates) for name, item in changes.items()}
+
+
 def claim_rows(errors: Errors) -> Rows:
     """How many per cent fewer errors one system makes than another, averaged over the features."""
     rows = [["system", "against", "fewer errors (%)", _PAPER]]
     for system, base, paper in _COMPARISONS:
-        if (change := _changes(errors, system, base)["mean"]) is not None:
-            rows.append([system, base, _text(Estimate(-change.value, -change.replicates), 1), paper or "-"])
+        if mean := _reductions(errors, system, base)["mean"]:
+            rows.append([system, base, _text(mean, 1), paper or "-"])
     return rows
 
 
@@ -115,7 +120,12 @@ def _claims(errors: Errors) -> Section:
         "tells standardising from extending. extended_small is the extended pitch vector reduced to the "
         "size of the standard one."
     )
-    tables = [claim_rows(errors), [["feature", "system", "error (%)", _PAPER], *stated]]
+    each = {f"{system} against {base}": _reductions(errors, system, base) for system, base, _ in _COMPARISONS}
+    tables = [
+        claim_rows(errors),
+        _table("fewer errors (%), by feature", each, 1),
+        [["feature", "system", "error (%)", _PAPER], *stated],
+    ]
     return Section("The paper's claims", [text], tables)
 
 
