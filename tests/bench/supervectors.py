@@ -2,8 +2,7 @@
 
 Usage: SPKREC_KALDI=DIR python tests/bench/supervectors.py NTIMIT_DIR SCRATCH_DIR [PART]...
 
-The parts are features, extractor and memory. The first two use 8 kHz WAV files of the SX and SI sentences,
-and give each side the same cores.
+The parts are features, extractor and memory. Each side gets the same input and the same cores.
 """
 
 import re
@@ -29,30 +28,28 @@ def fastest(command, work, repeats=2, **environment):
     return min(timed(command, work, **environment).seconds for _ in range(repeats))
 
 
-def prepare(corpus, work):
-    if (work / "wav.scp").exists():
+def prepare(corpus, work, rate):
+    """The SX and SI sentences as WAV files, listed in RATE.scp."""
+    if (work / f"{rate}.scp").exists():
         return
     timed(["spkrec", "prepare-timit", "--protocol=sa", corpus, work / "data"])
-    (work / "wav").mkdir(exist_ok=True)
+    (work / str(rate)).mkdir(exist_ok=True)
     lines = []
     for key, path in (line.split(None, 1) for line in (work / "data/train/wav.scp").read_text().splitlines()):
-        samples, rate = soundfile.read(path)
-        soundfile.write(work / f"wav/{key}.wav", soxr.resample(samples, rate, RATE), RATE)
-        lines.append(f"{key} wav/{key}.wav\n")
-    (work / "wav.scp").write_text("".join(lines))
+        samples, own_rate = soundfile.read(path)
+        soundfile.write(work / f"{rate}/{key}.wav", soxr.resample(samples, own_rate, rate), rate)
+        lines.append(f"{key} {rate}/{key}.wav\n")
+    (work / f"{rate}.scp").write_text("".join(lines))
 
 
-def features(corpus, work):
-    prepare(corpus, work)
-    plp = f"{CEPSTRA} --lpc-order=19 scp:wav.scp ark:/dev/null"
-    times = [
-        fastest(f"{tool} {plp}", work, **ONE_THREAD) for tool in ("compute-plp-feats", "spkrec compute-plp")
-    ]
-    print_ratio("PLP against Kaldi, one core", *times)
+def features_at(rate, plp_options, work):
+    plp = f"{plp_options} scp:{rate}.scp ark:/dev/null"
+    tools = ("compute-plp-feats", "spkrec compute-plp")
+    print_ratio(f"{rate} Hz: PLP, Kaldi", *(fastest(f"{tool} {plp}", work, **ONE_THREAD) for tool in tools))
 
-    clips = [soundfile.read(path, dtype="float32")[0] * 32768 for path in sorted(work.glob("wav/*"))[::4]]
+    clips = [soundfile.read(path, dtype="int16")[0] for path in sorted(work.glob(f"{rate}/*"))[::8]]
     settings = FrontEnd(
-        style="htk", sample_frequency=RATE, num_ceps=19, num_mel_bins=26, window_type="hamming"
+        style="htk", sample_frequency=rate, num_ceps=19, num_mel_bins=26, window_type="hamming"
     )
 
     def seconds(extract):
@@ -60,18 +57,27 @@ def features(corpus, work):
             return best_of(3, lambda: [extract(clip) for clip in clips])
 
     own = {name: seconds(lambda clip, name=name: FEATURES[name](clip, settings)) for name in FEATURES}
-    peer = seconds(lambda clip: python_speech_features.ssc(clip, RATE, nfft=256, winfunc=hamming))
-    print_ratio("SSC against python_speech_features, in memory", peer, own["ssc"])
+    peer = seconds(
+        lambda clip: python_speech_features.ssc(clip, rate, nfft=settings.fft_size, winfunc=hamming)
+    )
+    print_ratio(f"{rate} Hz: SSC, python_speech_features", peer, own["ssc"])
     for name in ("pitch", "glomm"):
-        print(f"{name} costs {own[name] / own['mfcc']:.1f} times our MFCC, in memory")
+        print(f"{rate} Hz: {name} costs {own[name] / own['mfcc']:.1f} times our MFCC")
+
+
+def features(corpus, work):
+    """On one core: PLP as processes, at the recipe's sizes and at Kaldi's defaults; the rest in memory."""
+    for rate, plp_options in ((RATE, f"{CEPSTRA} --lpc-order=19"), (16000, "--dither=0")):
+        prepare(corpus, work, rate)
+        features_at(rate, plp_options, work)
 
 
 def extractor(corpus, work):
     """One EM iteration at rank 400, on 60 dimensions and 256 components. Both sides start from posteriors or
     statistics on disk and end with a saved model, and neither counts its initialisation."""
-    prepare(corpus, work)
+    prepare(corpus, work, RATE)
     for command in (
-        f"spkrec compute-features {CEPSTRA} scp:wav.scp ark,scp:feats.ark,feats.scp",
+        f"spkrec compute-features {CEPSTRA} scp:{RATE}.scp ark,scp:feats.ark,feats.scp",
         "spkrec train-ubm --iterations=1 scp:feats.scp ubm",
         "spkrec compute-stats --order=2 ubm scp:feats.scp ark,scp:stats.ark,stats.scp",
         "spkrec convert-model --to=kaldi ubm kaldi.ubm && gmm-global-to-fgmm kaldi.ubm kaldi.full",

@@ -94,7 +94,7 @@ AWKWARD = {
 @pytest.mark.parametrize("feature", FEATURES)
 @pytest.mark.parametrize("signal", AWKWARD)
 def test_awkward_signals_give_finite_values_or_are_lost(feature, signal):
-    settings = FrontEnd(sample_frequency=RATE, num_ceps=20)
+    settings = FrontEnd(sample_frequency=RATE, num_ceps=20, use_energy=False)
     try:
         values, log_energy = FEATURES[feature](AWKWARD[signal].astype(np.float32), settings)
     except NoSpeechError:

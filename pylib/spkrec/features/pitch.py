@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, require
+from spkrec.features.short_time import power, short_time_spectra
 from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings
 from spkrec.settings import setting
-
-_BLOCK_SAMPLES = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -62,11 +61,10 @@ def _window_and_cosines(settings: PitchSettings) -> tuple[Array, Array]:
         settings.lags.stop <= length,
         f"--pitch-window={settings.pitch_window:g} does not hold a period of --min-f0={settings.min_f0:g}",
     )
-    # The factor undoes the scale that keeps NumPy's FFT in float32.
-    window = size * np.sin(np.pi * np.arange(length) / length) ** 2
+    window = np.sin(np.pi * np.arange(length) / length) ** 2
     cosines = 2 / size * np.cos(2 * np.pi / size * np.outer(range(size // 2 + 1), range(settings.lags.stop)))
     cosines[[0, -1]] /= 2
-    return window.astype(np.float32), cosines.astype(np.float32)
+    return window, cosines.astype(np.float32)
 
 
 def parabola_top(before: Array, peak: Array, after: Array) -> tuple[Array, Array]:
@@ -90,17 +88,11 @@ def _highest_peaks(autocorrelations: Array, lags: range) -> tuple[Array, Array]:
 
 def analyse(samples: Array, settings: PitchSettings, shift: int) -> Iterator[Analysis]:
     window, cosines = _window_and_cosines(settings)
-    length, size = len(window), settings.analysis_size
-    if len(samples) < length:
+    if len(samples) < len(window):
         raise NoSpeechError(f"too short: {len(samples) / settings.rate:.3f} s is less than one frame")
-    frames = sliding_window_view(samples.astype(np.float32, copy=False), length)[::shift]
-    for block in spans(len(frames), max(4, _BLOCK_SAMPLES // size)):
-        padded = np.zeros((block.stop - block.start, size), np.float32)
-        means = np.vecdot(frames[block], np.ones(length, np.float32)) / length
-        np.multiply(frames[block] - means[:, None], window, out=padded[:, :length])
-        spectra = np.fft.rfft(padded, norm="forward")
-        squares = np.square(spectra.view(np.float32))
-        autocorrelations = (squares[:, ::2] + squares[:, 1::2]) @ cosines
+    frames = sliding_window_view(samples.astype(np.float32, copy=False), len(window))[::shift]
+    for spectra in short_time_spectra(frames, window, settings.analysis_size, remove_mean=True):
+        autocorrelations = power(spectra) @ cosines
         yield Analysis(spectra, autocorrelations, *_highest_peaks(autocorrelations, settings.lags))
 
 

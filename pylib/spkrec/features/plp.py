@@ -12,11 +12,14 @@ from spkrec.features.mfcc import CepstrumSettings, mel_spaced
 from spkrec.features.spectrum import EPSILON, Frames, from_spectra, mel_filters
 from spkrec.settings import setting
 
+# As a share of a frame's loudness. It keeps the prediction stable in float32, even for a pure tone.
+_WHITE_NOISE = 2e-6
+
 
 @dataclass(frozen=True)
 class PlpSettings(CepstrumSettings):
     lpc_order: int | None = setting(None, "of PLP (12, or the highest cepstrum's if that is more)", low=1)
-    compress_factor: float = setting(0.33, "PLP's power from intensity to loudness", low=0.01, high=1)
+    compress_factor: float = setting(0.33, "PLP's power from intensity to loudness", low=0.01, high=0.5)
 
 
 @cache
@@ -31,18 +34,19 @@ def _to_autocorrelations(settings: PlpSettings) -> Array:
     cosines = np.cos(np.pi / (bins + 1) * np.outer(np.arange(order + 1), np.arange(bins + 2))) / (bins + 1)
     cosines[:, [1, -2]] += cosines[:, [0, -1]] / 2
     transform: Array = cosines[:, 1:-1] * loudness**settings.compress_factor
-    return transform
+    transform[0] *= 1 + _WHITE_NOISE
+    return transform.astype(np.float32)
 
 
 def plp(samples: Array, settings: PlpSettings) -> Frames:
     filters, transform = mel_filters(settings), _to_autocorrelations(settings)
-    orders, lifter = settings.orders, settings.lifter()
+    orders, lifter = settings.orders, settings.lifter().astype(np.float32)
     floor = 1.0 if settings.is_htk else EPSILON
 
     def convert(block: Frames) -> Array:
         spectra = np.sqrt(block.values) if settings.use_power is False else block.values
         loudness = np.exp(settings.compress_factor * np.log(np.maximum(spectra @ filters, floor)))
-        values = cepstra(*durbin(transform @ loudness.T), int(orders.max()))[orders].T * lifter
-        return settings.with_energy(values.astype(np.float32, order="C"), block.log_energy)
+        values = cepstra(*durbin(transform @ loudness.T), int(orders.max()))[orders]
+        return settings.with_energy(np.multiply(values.T, lifter, order="C"), block.log_energy)
 
     return from_spectra(samples, settings, convert)

@@ -1,6 +1,5 @@
 """Spectral subband centroids, as python_speech_features defines them, over whole frames only."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +7,9 @@ import numpy as np
 from spkrec.arrays import Array
 from spkrec.errors import require
 from spkrec.features.mfcc import mel_spaced
-from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, cut_frames, from_spectra
+from spkrec.features.short_time import power, short_time_spectra
+from spkrec.features.spectrum import _WINDOWS as WINDOWS
+from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, cut_frames
 
 
 @cache
@@ -27,28 +28,24 @@ def _filters(settings: SpectrumSettings) -> Array:
 
 
 @cache
-def _plain_framing(settings: SpectrumSettings) -> SpectrumSettings:
-    return replace(
-        settings,
-        preemphasis_coefficient=0.0,
-        remove_dc_offset=bool(settings.remove_dc_offset),
-        window_type=settings.window_type or "rectangular",
-    )
+def _window(settings: SpectrumSettings) -> Array:
+    return WINDOWS[settings.window_type or "rectangular"](np.linspace(0, 2 * np.pi, settings.frame_samples))
 
 
 def ssc(samples: Array, settings: SpectrumSettings) -> Frames:
     """Centroids in Hz. Pre-emphasis runs over the whole signal, not within each frame."""
     filters, bands = _filters(settings), settings.num_mel_bins
-    exact = samples.astype(np.float32)
-    emphasised = exact.copy()
-    emphasised[1:] -= settings.preemphasis_coefficient * exact[:-1]
-
-    def centroids(block: Frames) -> Array:
-        # In digital silence the floor leaves each band's own centre.
-        sums = np.maximum(block.values, EPSILON**2) @ filters
-        hertz: Array = sums[:, :bands] / sums[:, bands:]
-        return hertz
-
-    values = from_spectra(emphasised, _plain_framing(settings), centroids).values
-    frames = cut_frames(exact - exact.mean(), settings)
-    return Frames(values, np.log(np.maximum(np.vecdot(frames, frames), EPSILON)))
+    signal = samples.astype(np.float32)
+    frames = cut_frames(signal - signal.sum() / max(1, len(signal)), settings)
+    log_energy = np.log(np.maximum(np.vecdot(frames, frames), EPSILON))
+    signal[1:] -= settings.preemphasis_coefficient * signal[:-1]
+    blocks = short_time_spectra(
+        cut_frames(signal, settings),
+        _window(settings),
+        settings.fft_size,
+        remove_mean=bool(settings.remove_dc_offset),
+    )
+    sums = np.concatenate([power(spectra) @ filters for spectra in blocks])
+    # In digital silence this floor leaves each band's own centre.
+    sums += np.full(len(filters), EPSILON**2, np.float32) @ filters
+    return Frames(sums[:, :bands] / sums[:, bands:], log_energy)
