@@ -5,6 +5,7 @@
 . "$root/local/custom_options.sh"
 option num_components 64
 option rank 40
+option ivector_iterations 4
 option systems ivector_plda,ivector_cosine,extended,ldrl,gmm_ubm
 start_recipe "$@"
 [ -z "$corpus" ] || die "the demo makes its own corpus; egs/custom/run.sh takes yours"

@@ -9,6 +9,7 @@ option download false "fetch the subsets that --corpus lacks from OpenSLR, into 
 option mirror "" "an address to fetch from in OpenSLR's place"
 option checksums "" "md5sum's output, in place of the published checksums"
 . "$root/local/custom_options.sh"
+option ivector_iterations 4
 start_recipe "$@"
 
 stage 01_prepare_data.sh "Prepare LibriSpeech"

@@ -6,6 +6,9 @@ option task verification "verification or identification"
 option list "" "the task's list, if it is not in the corpus's folder"
 choices task verification identification
 . "$root/local/custom_options.sh"
+option num_components 1024
+option rank 400
+option ivector_iterations 5
 start_recipe "$@"
 case $task in
 verification) export protocols=trials ;;

@@ -9,9 +9,12 @@ from spkrec import records
 from spkrec.errors import SpkrecError, require
 from spkrec.io.audio import AUDIO_SUFFIXES, read_duration
 from spkrec.io.datadir import DataDir
+from spkrec.io.files import fetching_ahead
 from spkrec.io.recordings import is_plain_file
 from spkrec.io.segments import Segment
 from spkrec.log import say
+
+_HEADER_BYTES = 8192
 
 
 def as_key(name: str) -> str:
@@ -80,7 +83,7 @@ def with_durations(data: DataDir) -> DataDir:
     if "utt2dur" in data.files:
         return data
     seconds = {}
-    for key in data.speaker_of:
+    for key in fetching_ahead(data.speaker_of, data.files["wav.scp"].get, _HEADER_BYTES):
         segment = (
             Segment.parse(data.files["segments"][key]) if "segments" in data.files else Segment(key, 0, -1)
         )

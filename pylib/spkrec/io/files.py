@@ -3,16 +3,20 @@
 import filecmp
 import os
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from signal import SIGPIPE
-from typing import IO
+from typing import IO, TypeVar
 
 from spkrec import records
 from spkrec.errors import SpkrecError, require
 
 # Large writes let the system cache a file in large pages.
 _BUFFER_BYTES = 1 << 21
+_FILES_AHEAD = 64
+
+Item = TypeVar("Item")
 
 
 def is_input_pipe(name: str) -> bool:
@@ -101,6 +105,20 @@ def open_file(path: str) -> IO[bytes]:
     require("\0" not in path, f"{path!r} is not a file name")
     records.note_input(path)
     return open(path, "rb")
+
+
+def fetching_ahead(items: Iterable[Item], path_of: Callable[[Item], object], length: int) -> Iterator[Item]:
+    """The items, with the system told some way ahead to fetch the start of each one's file from disk."""
+    waiting: deque[Item] = deque()
+    for item in items:
+        waiting.append(item)
+        path = path_of(item)
+        if isinstance(path, str) and hasattr(os, "posix_fadvise") and os.path.isfile(path):
+            with suppress(OSError), open(path, "rb", 0) as file:
+                os.posix_fadvise(file.fileno(), 0, length, os.POSIX_FADV_WILLNEED)
+        if len(waiting) > _FILES_AHEAD:
+            yield waiting.popleft()
+    yield from waiting
 
 
 def exists(path: str) -> bool:

@@ -10,12 +10,14 @@ from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, blaming, require, some
 from spkrec.io.audio import AudioSettings, decode, read_audio
 from spkrec.io.codec import read_exactly
-from spkrec.io.files import exists, is_input_pipe, open_file
+from spkrec.io.files import exists, fetching_ahead, is_input_pipe, open_file
 from spkrec.io.segments import Segment
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import parse_location, parse_specifier
 from spkrec.io.tables import read_archive
 from spkrec.io.text import read_map
+
+_FETCHED_BYTES = 1 << 20
 
 
 def is_plain_file(source: str) -> bool:
@@ -80,7 +82,7 @@ class Recordings:
 
     def __iter__(self) -> Iterator[Recording]:
         if self._listed is not None:
-            return iter(self._listed)
+            return fetching_ahead(self._listed, lambda recording: recording.source, _FETCHED_BYTES)
         return self._with_utterances(read_archive(self.name, _read_wav_entry))
 
     def _with_utterances(self, sources: Iterator[tuple[str, str | bytes]]) -> Iterator[Recording]:

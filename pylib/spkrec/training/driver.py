@@ -80,7 +80,8 @@ class Loop:
     def run(self, trainer: Trainer[State, Sums], start: Callable[[], State]) -> State:
         settings = self._settings
         point = self._resume() or self._save(Checkpoint(start(), 0, None, False))
-        blocks = _Blocks(lambda: trainer.blocks(point.state, self.table), settings.cache_mb << 20)
+        budget = settings.cache_mb << 20 if settings.iterations - point.iteration > 1 else 0
+        blocks = _Blocks(lambda: trainer.blocks(point.state, self.table), budget)
         while point.iteration < settings.iterations and not point.converged:
             began = time.perf_counter()
             sums = (
