@@ -83,7 +83,7 @@ def with_durations(data: DataDir) -> DataDir:
     if "utt2dur" in data.files:
         return data
     seconds = {}
-    for key in fetching_ahead(data.speaker_of, data.files["wav.scp"].get, _HEADER_BYTES):
+    for key in fetching_ahead(list(data.speaker_of), data.files["wav.scp"].get, _HEADER_BYTES):
         segment = (
             Segment.parse(data.files["segments"][key]) if "segments" in data.files else Segment(key, 0, -1)
         )

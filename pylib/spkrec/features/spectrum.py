@@ -119,6 +119,11 @@ def _window(settings: SpectrumSettings) -> Array:
     return np.pad(window * settings.fft_size, (0, settings.fft_size - len(window))).astype(np.float32)
 
 
+@cache
+def _averaging(length: int, wanted: bool) -> Array:
+    return np.full(length, wanted / length)
+
+
 def _windowed(span: Array, settings: SpectrumSettings, padded: Array) -> Array:
     """Fill `padded` with the span's frames, ready for the FFT, and return their energies.
 
@@ -126,10 +131,10 @@ def _windowed(span: Array, settings: SpectrumSettings, padded: Array) -> Array:
     first sample are put right afterwards.
     """
     length, shift, emphasis = settings.frame_samples, settings.shift_samples, settings.preemphasis_coefficient
-    exact = _overlapping(span.astype(np.float64), length, shift)
-    remove_dc = not settings.is_htk if settings.remove_dc_offset is None else settings.remove_dc_offset
-    mean = np.vecdot(exact, np.ones(length)) / length if remove_dc else np.zeros(len(exact))
     emphasised = span.astype(np.float32)
+    exact = _overlapping(emphasised.astype(np.float64), length, shift)
+    remove_dc = not settings.is_htk if settings.remove_dc_offset is None else settings.remove_dc_offset
+    mean = np.vecdot(exact, _averaging(length, remove_dc))
     emphasised[1:] -= emphasis * emphasised[:-1]
     offset = ((1 - emphasis) * mean).astype(np.float32)[:, None]
     first = (1 - emphasis) * (exact[:, 0] - mean)

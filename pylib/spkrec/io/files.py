@@ -2,9 +2,9 @@
 
 import filecmp
 import os
+import resource
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from signal import SIGPIPE
 from typing import IO, TypeVar
@@ -107,18 +107,17 @@ def open_file(path: str) -> IO[bytes]:
     return open(path, "rb")
 
 
-def fetching_ahead(items: Iterable[Item], path_of: Callable[[Item], object], length: int) -> Iterator[Item]:
-    """The items, with the system told some way ahead to fetch the start of each one's file from disk."""
-    waiting: deque[Item] = deque()
-    for item in items:
-        waiting.append(item)
-        path = path_of(item)
-        if isinstance(path, str) and hasattr(os, "posix_fadvise") and os.path.isfile(path):
-            with suppress(OSError), open(path, "rb", 0) as file:
-                os.posix_fadvise(file.fileno(), 0, length, os.POSIX_FADV_WILLNEED)
-        if len(waiting) > _FILES_AHEAD:
-            yield waiting.popleft()
-    yield from waiting
+def fetching_ahead(items: Sequence[Item], path_of: Callable[[Item], object], length: int) -> Iterator[Item]:
+    """The items. While they come from disk and not the cache, the system is told which files are next."""
+    blocks_read = 0
+    for start in range(0, len(items), _FILES_AHEAD):
+        before, blocks_read = blocks_read, resource.getrusage(resource.RUSAGE_SELF).ru_inblock
+        if blocks_read > before and hasattr(os, "posix_fadvise"):
+            for path in map(path_of, items[start + _FILES_AHEAD : start + 2 * _FILES_AHEAD]):
+                if isinstance(path, str) and os.path.isfile(path):
+                    with suppress(OSError), open(path, "rb", 0) as file:
+                        os.posix_fadvise(file.fileno(), 0, length, os.POSIX_FADV_WILLNEED)
+        yield from items[start : start + _FILES_AHEAD]
 
 
 def exists(path: str) -> bool:

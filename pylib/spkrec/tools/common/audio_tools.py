@@ -15,7 +15,7 @@ from spkrec.parallel import batched, ordered_map
 from spkrec.tools.common.mapping import add_output, open_output, say_count
 from spkrec.tools.common.options import Args, Parser, chosen
 
-_BYTES_PER_TASK = 1 << 20
+_BYTES_PER_TASK = 1 << 21
 
 Outcome = tuple[str, Array | Exception]
 
@@ -41,11 +41,15 @@ def map_audio(args: Args, rate: int, extract: Callable[[Array], Array]) -> None:
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
     audio_settings = chosen(AudioSettings, args)
 
-    def outcomes(recording: Recording) -> Iterator[Outcome]:
+    def read(recording: Recording) -> Array | Exception:
         try:
-            samples = recording.read(rate, audio_settings)
+            return recording.read(rate, audio_settings)
         except (SpkrecError, OSError) as error:
-            yield from ((key, error) for key in recording.utterances)
+            return error.with_traceback(None)
+
+    def outcomes(recording: Recording, samples: Array | Exception) -> Iterator[Outcome]:
+        if isinstance(samples, Exception):
+            yield from ((key, samples) for key in recording.utterances)
             return
         for key, segment in recording.utterances.items():
             try:
@@ -59,7 +63,8 @@ def map_audio(args: Args, rate: int, extract: Callable[[Array], Array]) -> None:
                 yield key, error.with_traceback(None)
 
     def run_batch(batch: list[Recording]) -> list[Outcome]:
-        return [outcome for recording in batch for outcome in outcomes(recording)]
+        decoded = [(recording, read(recording)) for recording in batch]
+        return [outcome for pair in decoded for outcome in outcomes(*pair)]
 
     batches = ordered_map(run_batch, batched(recordings, _BYTES_PER_TASK, _size))
     lost = []
