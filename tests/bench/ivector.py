@@ -23,9 +23,11 @@ STAGES = {
     "ivectors": [6],
     "backend scoring": [7],
 }
+ERRORS = "identification error {:.2f}%, EER {:.2f}%"
 KALDI_ITERATIONS = 10
 KALDI_SCHEDULE = [
-    "--feature-options=--round-to-power-of-two=true --delta-window=3 --cmn-share=1 --vad-energy-threshold=5.5",
+    "--feature-options=--round-to-power-of-two=true --delta-window=3 --cmn-share=1"
+    " --vad-energy-threshold=5.5",
     "--train-subsample=1",
     "--ubm-options=--sample-frames=1953 --sample-iterations=20 --subsample=5",
     "--ubm-iterations=4",
@@ -44,7 +46,7 @@ def run_kaldi(corpus, work):
     script = Path(__file__).with_name("kaldi_ivector.sh")
     run = timed([script, corpus, corpus / "trials", work], KALDI=os.environ["SPKREC_KALDI"], NJ=CORES)
     stages = {name: float(seconds) for name, seconds, _ in map(str.split, run.output.splitlines())}
-    print("Kaldi: identification error {:.2f}%, EER {:.2f}%".format(*errors(corpus, work / "scores")))
+    print("Kaldi:", ERRORS.format(*errors(corpus, work / "scores")))
     shutil.rmtree(work)
     return run.seconds, stages
 
@@ -66,15 +68,9 @@ def compare(title, kaldi_seconds, kaldi_stages, runs):
     print_ratio(
         "whole process, with preparation and report", kaldi_seconds, mean(run.seconds for run, _, _ in runs)
     )
-    for run, _, (identification, eer) in runs:
-        print(
-            f"{run.seconds:.1f} s, peak {run.peak_mb:.0f} MB, identification error {identification:.2f}%, EER {eer:.2f}%"
-        )
-    print(
-        "mean: identification error {:.2f}%, EER {:.2f}%".format(
-            *map(mean, zip(*(run[2] for run in runs), strict=True))
-        )
-    )
+    for run, _, figures in runs:
+        print(f"{run.seconds:.1f} s, peak {run.peak_mb:.0f} MB,", ERRORS.format(*figures))
+    print("mean:", ERRORS.format(*map(mean, zip(*(figures for _, _, figures in runs), strict=True))))
 
 
 def main(corpus):

@@ -1,7 +1,7 @@
 """Time and memory as the input grows.
 
 Usage: python tests/bench/scale.py CORPUS [tenfold] [trials] [hour] [voxceleb]
-CORPUS is as for ivector.py. `tenfold` needs 35 GB of disk, and `voxceleb` needs SPKREC_KALDI and 16 GB of memory.
+CORPUS is as for ivector.py. `tenfold` needs 20 GB of disk; `voxceleb` needs SPKREC_KALDI and 16 GB.
 """
 
 import re
@@ -39,7 +39,7 @@ def repeated(data, copies):
 
 
 def tenfold(corpus, scratch):
-    """The i-vector and extended-supervector systems on the corpus, and on ten copies of all three of its sets."""
+    """The i-vector and extended-supervector systems on the corpus, and on ten copies of its sets."""
     trials = (corpus / "trials").read_text().splitlines()
     for copies in (1, 10):
         own, work = scratch / f"corpus{copies}", scratch / "work"
@@ -119,11 +119,11 @@ def voxceleb(corpus, scratch):
     """One whole EM iteration at 2,048 components, 72 dimensions and rank 400, on 1,024 utterances."""
     timed(
         f"spkrec subset-data --utterances=1024 '{corpus}/train' data"
-        " && spkrec compute-features --num-ceps=24 --num-mel-bins=30 scp:data/wav.scp ark,scp:feats.ark,feats.scp"
-        " && spkrec train-ubm --num-components=2048 --sample-iterations=0 --iterations=1 scp:feats.scp ubm.mdl"
-        " && spkrec compute-stats ubm.mdl scp:feats.scp ark,scp:stats.ark,stats.scp"
+        " && spkrec compute-features --num-ceps=24 --num-mel-bins=30 scp:data/wav.scp ark,scp:f.ark,f.scp"
+        " && spkrec train-ubm --num-components=2048 --sample-iterations=0 --iterations=0 scp:f.scp ubm.mdl"
+        " && spkrec compute-stats ubm.mdl scp:f.scp ark,scp:stats.ark,stats.scp"
         " && spkrec convert-model --to=kaldi ubm.mdl dubm && gmm-global-to-fgmm dubm fubm"
-        " && gmm-global-get-post --n=20 --min-post=0.025 dubm scp:feats.scp ark:post"
+        " && gmm-global-get-post --n=20 --min-post=0.025 dubm scp:f.scp ark:post"
         " && ivector-extractor-init --ivector-dim=400 --use-weights=false fubm ie",
         scratch,
     )
@@ -131,7 +131,8 @@ def voxceleb(corpus, scratch):
         "spkrec train-ivector-extractor --rank=400 --iterations=1 ubm.mdl scp:stats.scp ie.mdl", scratch
     )
     show("train-ivector-extractor, with its start", own)
-    accumulate = "ivector-extractor-acc-stats --compute-auxf=false --update-variances=false ie 'scp:{} -n 512 feats.scp |' ark,s,cs:post {}"
+    accumulate = "ivector-extractor-acc-stats --compute-auxf=false --update-variances=false"
+    accumulate += " ie 'scp:{} -n 512 f.scp |' ark,s,cs:post {}"
     e_step = timed(
         f"{accumulate.format('head', 'a')} & {accumulate.format('tail', 'b')} && wait $!",
         scratch,

@@ -100,6 +100,13 @@ def test_utterance_normalisation_survives_a_constant_column():
     np.testing.assert_allclose([result.mean(axis=0), result.std(axis=0)], [[0, 0], [1, 0]], atol=1e-6)
 
 
+@pytest.mark.parametrize("where", ["utterance", "sliding"])
+def test_a_share_of_the_mean(where):
+    frames = np.random.default_rng(0).normal(5, 1, (900, 2)).astype(np.float32)
+    whole, half = (normalise(frames, CmvnSettings(cmn=where, cmn_share=share)) for share in (1, 0.5))
+    np.testing.assert_allclose(half, (frames + whole) / 2, atol=1e-5)
+
+
 def test_one_pass_equals_the_single_tools(spkrec, wav_scp):
     spkrec("compute-features", "--vad-energy-threshold=11", "--center", wav_scp, "ark:all.ark")
     spkrec("compute-mfcc", wav_scp, "ark:raw.ark")

@@ -53,6 +53,20 @@ def test_em_recovers_the_model_and_never_lowers_its_objective(em):
         np.testing.assert_allclose(found, truth, atol=0.05 * truth.max())
 
 
+def test_widening_adds_the_covariance_of_sessions_within_a_speaker():
+    random = np.random.default_rng(0)
+    sessions = random.normal(random.normal(0, 5, (500, 1, 1, 2)), [2, 0.5], (500, 3, 1, 2))
+    vectors = random.normal(sessions, 0.01, (500, 3, 4, 2)).reshape(-1, 2)
+    data = Labelled(
+        vectors, np.arange(6000) // 12, tuple(map(str, range(500))), sessions=tuple("aaaabbbbcccc" * 500)
+    )
+    np.testing.assert_allclose(data.session_covariance(), np.diag([4, 0.25]), atol=0.3)
+    between, within = (
+        Plda(np.zeros(2), np.eye(2), np.array([3.0, 2])).widened(np.diag([2.0, 0]), 0.5).covariances()
+    )
+    np.testing.assert_allclose([between, within], [np.diag([3, 2]), np.diag([4, 2])], atol=1e-12)
+
+
 def test_each_transform_does_what_it_says():
     data = sample(500)
 

@@ -19,7 +19,7 @@ def test_every_tool_is_listed_and_explains_itself(spkrec, capfd, tool):
 
 
 def test_a_config_as_windows_saves_it_and_the_command_line_wins(spkrec, wav_scp):
-    Path("mfcc.conf").write_bytes("--num_ceps=5 # five\r\n\r\n--use-energy=False\r\n".encode("utf-8-sig"))
+    Path("mfcc.conf").write_bytes("--num_ceps='5' # five\r\n\r\n--use-energy=False\r\n".encode("utf-8-sig"))
     spkrec("compute-mfcc", "--config=mfcc.conf", wav_scp, "ark:a.ark")
     spkrec("compute-mfcc", "--num-ceps=7", "--config", "mfcc.conf", wav_scp, "ark:b.ark")
     assert [read(f"ark:{name}.ark")["short"].shape[1] for name in "ab"] == [5, 7]

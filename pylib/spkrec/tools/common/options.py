@@ -100,6 +100,7 @@ class Parser(argparse.ArgumentParser):
         for line_number, line in read_lines(path):
             if setting := re.sub(r"(^|\s)#.*", "", line).strip():
                 word = self._spelled_out(re.sub(r"\s*=\s*|\s+", "=", setting, count=1))
+                word = re.sub(r"""=(["'])(.*)\1$""", r"=\2", word)
                 name, _, value = word.partition("=")
                 with blaming(f"{path}:{line_number}"):
                     action = self._option_string_actions.get(name)
