@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+# Squares of larger numbers, once summed, overflow float32.
+LARGEST_VALUE = 1e15
+TOO_LARGE = "it holds a value beyond 1e15, which cannot be real data"
+
 # Freeing one large, untouched block teaches glibc's malloc to keep blocks up to that size. Without it, each
 # temporary array goes back to the kernel and is faulted in again, which costs more than the arithmetic.
 bytes(31 << 20)

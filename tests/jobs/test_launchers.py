@@ -1,8 +1,10 @@
 """The launcher contract, on this machine and on each scheduler that answers."""
 
 import os
+import re
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,7 +18,10 @@ EVERYWHERE = ["local", *SCHEDULERS]
 
 
 def start(place, *words):
-    return subprocess.Popen([ROOT / f"utils/run_{place}", *words], stderr=subprocess.PIPE, text=True)
+    # Tests that run in the background would pass on their deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [ROOT / f"utils/run_{place}", *words]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen)
 
 
 def launch(place, *words):
@@ -72,6 +77,16 @@ def test_an_interrupt_ends_the_jobs(place, interrupt):
     assert process.wait(30) == 128 + interrupt
     state = ["ps", "-o", "stat=", "-p", Path("pid").read_text().strip()]
     wait_until(lambda: subprocess.run(state, capture_output=True, text=True).stdout.strip()[:1] in ("", "Z"))
+
+
+@pytest.mark.parametrize("place", SCHEDULERS)
+def test_the_job_of_a_killed_launcher_cannot_stand_in_for_the_next(place):
+    process = start(place, "x.log", "bash", "-c", "touch started; sleep 8; echo old > out")
+    wait_until(Path("started").exists)
+    process.kill()
+    process.communicate()
+    assert launch(place, "x.log", "bash", "-c", "echo new > out; sleep 8")[0] == 0
+    assert Path("out").read_text() == "new\n"
 
 
 def test_jobs_get_only_their_threads_and_their_turn():
@@ -141,8 +156,9 @@ def test_the_qsub_call(monkeypatch):
         )[0]
         == 0
     )
-    assert Path("arguments").read_text() == (
-        "-V -l mem_free=2G -pe smp 2 -terse -cwd -S /bin/bash "
-        "-N spkrec.4 -j y -o q/4.out -t 1-2 -tc 1 q/4.sh\n"
+    assert re.fullmatch(
+        r"-V -l mem_free=2G -pe smp 2 -terse -cwd -S /bin/bash "
+        r"-N spkrec\S+ -j y -o q/4.out -t 1-2 -tc 1 q/4.sh",
+        Path("arguments").read_text().strip(),
     )
     assert Path("5.out").exists()

@@ -110,12 +110,14 @@ def test_em_resumes_from_its_last_iteration_unless_its_data_has_changed(spkrec, 
 
     def interrupted():
         objectives = [1.0, 2.0]
+
+        def objective(*_):
+            if not objectives:
+                raise KeyboardInterrupt
+            return objectives.pop()
+
         with monkeypatch.context() as patch:
-            patch.setattr(
-                UbmTrainer,
-                "objective",
-                lambda *_: objectives.pop() if objectives else signal.raise_signal(signal.SIGINT),
-            )
+            patch.setattr(UbmTrainer, "objective", objective)
             assert cli.run(["--record=done", *words, "ubm.mdl"]) == 130
 
     interrupted()

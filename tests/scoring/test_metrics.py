@@ -79,6 +79,8 @@ def test_other_spellings_and_orders_give_the_same_figures(spkrec, changes):
     [
         ({"scores": SCORES.replace("b t1 1\n", "")}, "no score for the trial `b t1`"),
         ({"scores": SCORES.replace(" 1\n", " nan\n")}, "scores:2: the score 'nan'"),
+        ({"scores": SCORES.replace("a t2 0.5", "a t2 0,5")}, "scores:3: the score '0,5'"),
+        ({"trials": "a t1\ntarget b t1 nontarget\n"}, "trials:1: expected"),
         ({"scores": SCORES + "a t1 3\n"}, "two different scores"),
         ({"scores": ""}, "4 of 4 trials have none"),
         ({"trials": TRIALS + "\na t1 maybe\n"}, "trials:6: the label 'maybe'"),

@@ -58,9 +58,11 @@ def test_models_are_speakers_or_utterances_and_lost_sides_score_lowest(spkrec, e
         ("z t", "v", "no speaker or utterance z"),
         ("a gone", "v", "no entry for gone"),
         ("a t", "wide", "3 dimensions"),
+        ("a t", "huge", "key t: it holds a value beyond"),
     ],
 )
 def test_no_trial_is_dropped_silently(spkrec, enrolled, trial, tests, cause):
+    write("ark:huge.ark", {"t": [1, 1e300]})
     write("ark:wide.ark", {"t": np.ones(3)})
     Path("trials").write_text(f"{trial} target\n")
     assert cause in spkrec.fails("score-trials", *enrolled, f"ark:{tests}.ark", "trials", "scores")

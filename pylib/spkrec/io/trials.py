@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -19,15 +20,22 @@ _LINES_PER_WRITE = 1 << 16
 def _columns(name: str, layout: str) -> Iterator[tuple[list[list[str]], Callable[[int], str]]]:
     """Chunks of a three-column file, each with a function from a row's index to its `file:line`."""
     for first, lines in read_chunks(name):
-        lengths = np.fromiter(map(len, map(str.split, lines)), np.intp, len(lines))
-        for index in np.flatnonzero((lengths != 0) & (lengths != 3))[:1]:
+        # One split of the whole chunk is much faster than one per line; a mark keeps the lines' ends.
+        words = " \0 ".join(filter(str.strip, lines)).split()
+        place = partial(_place, name, first, lines)
+        if words and (
+            len(words) % 4 != 3 or not words.count("\0") == words[3::4].count("\0") == len(words) // 4
+        ):
+            row, line = next(row for row in enumerate(filter(str.strip, lines)) if len(row[1].split()) != 3)
             raise SpkrecError(
-                f"{name}:{first + index}: expected `{layout}`, separated by spaces or tabs, "
-                f"but found {lines[index][:80]!r}"
+                f"{place(row)}: expected `{layout}`, separated by spaces or tabs, but found {line[:80]!r}"
             )
-        numbers = first + np.flatnonzero(lengths)
-        if words := " ".join(lines).split():
-            yield [words[column::3] for column in range(3)], lambda row, at=numbers: f"{name}:{at[row]}"  # type: ignore[misc]
+        if words:
+            yield [words[column::4] for column in range(3)], place
+
+
+def _place(name: str, first: int, lines: list[str], row: int) -> str:
+    return f"{name}:{[number for number, line in enumerate(lines, first) if line.strip()][row]}"
 
 
 def _indices(index_of: Callable[[str], int], names: Sequence[str]) -> Array:
@@ -59,13 +67,12 @@ def read_trials(name: str) -> Trials:
 
 
 def _numbers(words: list[str], place: Callable[[int], str]) -> Array:
-    def number(word: str) -> float:
-        try:
-            return float(word)
-        except ValueError:
-            return np.nan
-
-    values = np.fromiter(map(number, words), np.float64, len(words))
+    parsed: list[float] = []
+    try:
+        parsed.extend(map(float, words))
+    except ValueError:
+        parsed.append(np.nan)
+    values = np.array(parsed)
     for row in np.flatnonzero(~np.isfinite(values))[:1]:
         raise SpkrecError(f"{place(row)}: the score '{words[row]}' is not a finite number")
     return values

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
 from spkrec.errors import SpkrecError, blaming, require, some
 from spkrec.io.tables import Entry, Table
 from spkrec.io.text import read_map
@@ -25,8 +25,13 @@ def stack_vectors(entries: Iterable[Entry], name: str) -> tuple[list[str], Array
         if vector.size != size:
             raise SpkrecError(f"{name}: key {key} has {vector.size} dimensions, but {keys[0]} has {size}")
         keys.append(key)
-        rows += vector.astype(np.float32).data
-    return keys, np.frombuffer(rows, np.float32).reshape(len(keys), size)
+        rows += (
+            vector if vector.dtype == np.float32 else vector.clip(-1e38, 1e38).astype(np.float32)
+        ).tobytes()
+    vectors = np.frombuffer(rows, np.float32).reshape(len(keys), size)
+    if keys and max(vectors.max(), -vectors.min()) > LARGEST_VALUE:
+        raise SpkrecError(f"{name}: key {keys[np.abs(vectors).argmax() // size]}: {TOO_LARGE}")
+    return keys, vectors
 
 
 def read_vectors(table: Table) -> tuple[list[str], Array]:

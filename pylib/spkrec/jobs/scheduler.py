@@ -6,7 +6,10 @@ import shlex
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from spkrec.errors import SpkrecError, require
@@ -19,6 +22,7 @@ _LONGEST_PAUSE = 5.0
 _SECONDS_BETWEEN_QUERIES = (2.0, 30.0)
 # A shared file system can show a log's end some time after the job has left the queue.
 _GRACE_SECONDS = 15.0
+_CANCEL_SECONDS = 120.0
 
 
 class Scheduler(NamedTuple):
@@ -28,7 +32,7 @@ class Scheduler(NamedTuple):
     # From the job's name, its output file, its tasks and the most to run at once (0 for any number).
     array_options: Callable[[str, str, int, int], list[str]]
     is_queued: Callable[[str], bool]
-    cancel_command: str
+    cancel: Callable[[str], list[str]]  # the command, from the job's name
 
 
 def query(words: list[str]) -> subprocess.CompletedProcess[str]:
@@ -56,7 +60,7 @@ def _task_script(scheduler: Scheduler, request: Request) -> str:
     )
 
 
-def _submit(scheduler: Scheduler, request: Request, stem: str) -> str:
+def _submit(scheduler: Scheduler, request: Request, stem: str, name: str) -> str:
     options = {
         name: value for name, value in request.options.items() if name not in ("config", "max_jobs_run")
     }
@@ -64,7 +68,6 @@ def _submit(scheduler: Scheduler, request: Request, stem: str) -> str:
     lines = read_lines(config) if config else enumerate(scheduler.default_config.splitlines(), 1)
     words = submission_words(lines, config or f"the built-in {scheduler.name} config", options)
     at_once = request.number("max_jobs_run", 1) if "max_jobs_run" in request.options else 0
-    name = "spkrec." + re.sub(r"[^\w.-]", "_", os.path.basename(stem), flags=re.ASCII)
     with open(f"{stem}.sh", "w", encoding="utf-8", errors="surrogateescape") as script:
         script.write(_task_script(scheduler, request))
     open(f"{stem}.out", "w").close()
@@ -98,16 +101,32 @@ def _wait(scheduler: Scheduler, request: Request, number: str, output: str) -> b
     return not unfinished
 
 
+def _end_leftover(scheduler: Scheduler, name: str, marker: str) -> None:
+    """A launcher that was killed left its job running, and that job's log would pass for the new one's."""
+    if number := tail(marker):
+        query(scheduler.cancel(name))
+        deadline = time.monotonic() + _CANCEL_SECONDS
+        while scheduler.is_queued(number) and time.monotonic() < deadline:
+            time.sleep(0.5)
+
+
 def run_through(scheduler: Scheduler, request: Request) -> None:
-    clear_logs(request)
-    folder, name = os.path.split(request.log(request.jobs.start))
+    folder, log = os.path.split(request.log(request.jobs.start))
     os.makedirs(os.path.join(folder, "q"), exist_ok=True)
-    stem = os.path.join(folder, "q", name.removesuffix(".log"))
-    number = _submit(scheduler, request, stem)
+    stem = os.path.join(folder, "q", log.removesuffix(".log"))
+    name = re.sub(r"[^\w.-]", "_", os.path.basename(stem), flags=re.ASCII)
+    name = f"spkrec.{name}.{zlib.crc32(os.fsencode(os.path.abspath(stem))):08x}"
+    marker = Path(f"{stem}.queued")
+    _end_leftover(scheduler, name, str(marker))
+    clear_logs(request)
+    marker.write_text("0")
     try:
+        marker.write_text(number := _submit(scheduler, request, stem, name))
         ended = _wait(scheduler, request, number, f"{stem}.out")
     except BaseException:
-        query([scheduler.cancel_command, number])
+        with suppress(SpkrecError):
+            query(scheduler.cancel(name))
         raise
+    marker.unlink()
     if not ended:
         print(tail(f"{stem}.out"), end="", file=sys.stderr)

@@ -31,4 +31,9 @@ def _is_queued(number: str) -> bool:
 
 
 def run(request: Request) -> None:
-    run_through(Scheduler("Grid Engine", _CONFIG, "SGE_TASK_ID", _array_options, _is_queued, "qdel"), request)
+    run_through(
+        Scheduler(
+            "Grid Engine", _CONFIG, "SGE_TASK_ID", _array_options, _is_queued, lambda name: ["qdel", name]
+        ),
+        request,
+    )

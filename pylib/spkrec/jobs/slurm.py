@@ -1,5 +1,7 @@
 """Slurm."""
 
+import os
+
 from spkrec.jobs.request import Request
 from spkrec.jobs.scheduler import Scheduler, query, run_through
 
@@ -32,7 +34,11 @@ def _is_queued(number: str) -> bool:
     return "Invalid job id" not in answer.stderr if answer.returncode else bool(answer.stdout.strip())
 
 
+def _cancel(name: str) -> list[str]:
+    return ["scancel", f"--user={os.getuid()}", f"--name={name}"]
+
+
 def run(request: Request) -> None:
     run_through(
-        Scheduler("Slurm", _CONFIG, "SLURM_ARRAY_TASK_ID", _array_options, _is_queued, "scancel"), request
+        Scheduler("Slurm", _CONFIG, "SLURM_ARRAY_TASK_ID", _array_options, _is_queued, _cancel), request
     )

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spkrec.arrays import Array, fingerprint, spans
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, fingerprint, spans
 from spkrec.errors import SpkrecError, require
 
 # Posteriors below exp(-30) add nothing, and would become denormal numbers, which are slow.
@@ -81,6 +81,7 @@ class Gmm:
         size = self.dimension
         if frames.ndim != 2 or frames.shape[1] != size:
             raise SpkrecError(f"its shape is {frames.shape}, but the GMM takes frames of {size} dimensions")
+        require(not frames.size or np.abs(frames).max() <= LARGEST_VALUE, TOO_LARGE)
         centre, deviation = self.units
         standard = np.subtract(frames, centre, dtype=np.float32)
         standard /= deviation

@@ -56,6 +56,8 @@ def checked_statistics(
             )
         if matrix[-1, :2].tolist() != mark:
             raise SpkrecError(f"key {key}: these statistics come from another UBM than the model's")
+        if matrix[:, 0].min() < 0:
+            raise SpkrecError(f"key {key}: a count is negative, so these are not statistics")
         if matrix.shape[1] < 1 + order * size:
             raise SpkrecError(f"key {key}: second-order statistics are needed; compute them with --order=2")
         yield key, matrix[:-1, : 1 + order * size]

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from spkrec.arrays import Array, evenly_spaced, spans
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, evenly_spaced, spans
 from spkrec.errors import SpkrecError, require
 from spkrec.models.gmm import Gmm, GmmSums
 from spkrec.models.trainer import Entry, Sampler, add_sums
@@ -64,6 +64,7 @@ def _checked(entries: Iterable[Entry], size: int = 0) -> Iterator[Array]:
             size = size or frames.shape[-1]
             if frames.ndim != 2 or frames.shape[1] != size:
                 raise SpkrecError(f"key {key}: its shape is {frames.shape}, not frames of {size} dimensions")
+            require(np.abs(frames).max() <= LARGEST_VALUE, f"key {key}: {TOO_LARGE}")
             yield frames
 
 

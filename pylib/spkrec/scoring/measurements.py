@@ -9,7 +9,6 @@ from spkrec.scoring.intervals import Estimate, error_share, verification
 from spkrec.scoring.metrics import Costs, error_rates
 from spkrec.scoring.trials import LOST_SCORE
 
-LOST_RANK = 1 << 30
 _CMC_RANKS = 20
 _DET_POINTS = 400
 _HISTOGRAM_BINS = 50

@@ -6,7 +6,7 @@ import numpy as np
 
 from spkrec.arrays import Array
 from spkrec.errors import require
-from spkrec.scoring.trials import Trials
+from spkrec.scoring.trials import LOST_RANK, LOST_SCORE, Trials
 from spkrec.settings import Settings, setting
 
 
@@ -80,4 +80,4 @@ def ranks_in_trials(trials: Trials, scores: Array) -> tuple[Array, Array]:
     ranks = np.bincount(trials.test[~trials.target & (scores >= own[trials.test])], None, count)
     one_target = np.bincount(trials.test[trials.target], None, count) == 1
     tests = np.flatnonzero(one_target & (np.bincount(trials.test, None, count) > 1))
-    return tests, ranks[tests]
+    return tests, np.where(own > LOST_SCORE, ranks, LOST_RANK)[tests]

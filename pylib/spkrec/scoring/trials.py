@@ -10,6 +10,7 @@ from spkrec.errors import require
 
 # The score of a trial whose test or model was lost: it is below every real score, so a target is missed.
 LOST_SCORE = -1e9
+LOST_RANK = 1 << 30
 MAX_TRIALS = 200_000_000
 
 

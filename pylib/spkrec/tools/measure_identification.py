@@ -11,9 +11,9 @@ import numpy as np
 from spkrec.io.measurements import write_measurements
 from spkrec.io.score_tables import ClosedSet
 from spkrec.io.text import read_keys
-from spkrec.scoring.measurements import LOST_RANK, Measurement, measure_identification, speaker_indices
+from spkrec.scoring.measurements import Measurement, measure_identification, speaker_indices
 from spkrec.scoring.metrics import ranks_in_matrix
-from spkrec.scoring.trials import LOST_SCORE
+from spkrec.scoring.trials import LOST_RANK, LOST_SCORE
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_lost, add_systems, named_systems
 
