@@ -2,7 +2,7 @@
 # What egs/custom's stages share: where things go, and which vectors the chosen systems need.
 . "$(dirname "$0")/../../utils/stage.sh"
 
-exp=exp/$feature
+export exp=exp/$feature
 read -ra system_list <<<"${systems//,/ }"
 
 # The table of vectors that a system scores; nothing for gmm_ubm.
