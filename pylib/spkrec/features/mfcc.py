@@ -1,7 +1,7 @@
 """Mel-frequency cepstral coefficients."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -25,12 +25,13 @@ class CepstrumSettings(SpectrumSettings):
     def c0_is_last(self) -> bool:
         return self.is_htk or self.htk_compat
 
-    @property
+    @cached_property
     def orders(self) -> Array:
         """Which cepstral coefficient each column holds."""
         orders = np.arange(self.num_ceps)
         return np.roll(orders, -self.c0_is_last) if self.keep_c0 else orders + 1
 
+    @cached_property
     def lifter(self) -> Array:
         width = self.cepstral_lifter
         return 1 + width / 2 * np.sin(np.pi * self.orders / width) if width else np.ones(self.num_ceps)
@@ -55,7 +56,7 @@ def _liftered_dct(settings: CepstrumSettings) -> Array:
     dct: Array = np.sqrt(2 / bins) * np.cos(np.pi / bins * np.outer(np.arange(bins) + 0.5, orders))
     if not settings.c0_is_last:
         dct[:, orders == 0] /= np.sqrt(2)
-    liftered: Array = dct * settings.lifter()
+    liftered: Array = dct * settings.lifter
     return liftered.astype(np.float32)
 
 

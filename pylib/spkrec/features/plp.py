@@ -40,7 +40,7 @@ def _to_autocorrelations(settings: PlpSettings) -> Array:
 
 def plp(samples: Array, settings: PlpSettings) -> Frames:
     filters, transform = mel_filters(settings), _to_autocorrelations(settings)
-    orders, lifter = settings.orders, settings.lifter().astype(np.float32)
+    orders, lifter = settings.orders, settings.lifter.astype(np.float32)
     floor = 1.0 if settings.is_htk else EPSILON
 
     def convert(block: Frames) -> Array:
