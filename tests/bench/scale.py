@@ -1,9 +1,10 @@
 """Time and memory as the input grows.
 
-Usage: python tests/bench/scale.py CORPUS [tenfold] [trials] [hour] [voxceleb]
+Usage: python tests/bench/scale.py CORPUS [jobs] [tenfold] [trials] [hour] [voxceleb]
 CORPUS is as for ivector.py. `tenfold` needs 20 GB of disk; `voxceleb` needs SPKREC_KALDI and 16 GB.
 """
 
+import os
 import re
 import resource
 import shutil
@@ -16,6 +17,7 @@ import soundfile
 from timing import ROOT, print_ratio, timed
 
 from spkrec.io.datadir import DataDir, combine, read_data
+from spkrec.io.models import read_model
 from spkrec.io.text import read_map
 
 
@@ -76,6 +78,26 @@ def tenfold(corpus, scratch):
             print(f"  {hours:.1f} hours of audio, {cpu / 3600:.3f} core-hours, {disk / 1e9:.1f} GB on disk")
             show("  run again", timed(command))
             shutil.rmtree(work)
+
+
+def jobs(corpus, scratch):
+    """How far the models and errors move with the launcher and the number of jobs."""
+    runs = [("run_local", 1), ("run_local", 7)]
+    runs += [(f"run_{name} --mem 2G", 3) for name in os.environ.get("SPKREC_SCHEDULERS", "").split()]
+    first = None
+    for launcher, count in runs:
+        work = scratch / "work"
+        options = ["--corpus", corpus, "--work", work, "--preset=ivector", "--nj", count, "--cmd", launcher]
+        show(f"{launcher}, --nj {count}", timed([ROOT / "egs/custom/run.sh", *options]))
+        ubm, extractor = (read_model(f"{work}/exp/mfcc/{name}.mdl")[0] for name in ("ubm", "ivectors"))
+        arrays = {"UBM means": ubm.means, "loadings": extractor.loadings}
+        first = first or arrays
+        for name, array in arrays.items():
+            print(
+                f"  {name} differ by {np.linalg.norm(array - first[name]) / np.linalg.norm(array):.1e} of their norm"
+            )
+        print(" ", *timed(["spkrec", "evaluate", corpus / "trials", work / "exp/scores.txt"]).output.split())
+        shutil.rmtree(work)
 
 
 def trials(_, scratch):
@@ -153,7 +175,7 @@ def voxceleb(corpus, scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (trials, hour, tenfold, voxceleb)}
+    parts = {part.__name__: part for part in (jobs, trials, hour, tenfold, voxceleb)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[2:] or parts:
