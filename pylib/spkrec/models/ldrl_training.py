@@ -26,7 +26,7 @@ class LdrlSettings(TransformSettings):
     alpha: float = setting(0.8, "α, the weight of ‖Y − WA‖²", low=_LEAST, high=_MOST)
     beta: float = setting(0.6, "β, the weight of ‖H − CY‖²", low=_LEAST, high=_MOST)
     ridge: float = setting(0.85, "λ, the penalty when a vector is encoded", low=_LEAST, high=_MOST)
-    latent_size: int = setting(400, "h, the size of a latent representation", low=1, high=100_000)
+    latent_size: int = setting(800, "h, the size of a latent representation", low=1, high=100_000)
     vector_length: float = setting(
         0.5, "scale the vectors to this root-mean-square length; a label's is 1", low=0.01, high=100
     )

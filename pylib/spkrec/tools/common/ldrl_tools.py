@@ -1,4 +1,4 @@
-"""What LDRL's tools share: the lookup table, and the lines of a search."""
+"""What LDRL's tools share: the lookup table, the encoder, and the lines of a search."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -10,10 +10,11 @@ from spkrec.io.tables import Table
 from spkrec.io.text import read_lines
 from spkrec.io.vectors import read_vectors
 from spkrec.models.labelled import Labelled
+from spkrec.models.ldrl import Ldrl
 from spkrec.models.ldrl_training import LdrlSettings, entries_of
 from spkrec.scoring.ldrl_search import Outcome, best_first
 from spkrec.tools.common.options import Parser, boolean, number
-from spkrec.tools.common.scoring_tools import add_lost
+from spkrec.tools.common.scoring_tools import add_lost, load_back_end
 
 _CONVERTERS: dict[object, Callable[[str], Any]] = {bool: boolean, float: number, int: int, str: str}
 _KINDS = {item.name: item.type for item in fields(LdrlSettings)}
@@ -33,6 +34,13 @@ def read_lookup(rspecifier: str, data: Labelled) -> dict[str, Array]:
     with blaming(table.name):
         entries_of(lookup, data.speakers)
     return lookup
+
+
+def load_encoder(name: str) -> Callable[[Array], Array]:
+    back_end = load_back_end(name)
+    if not isinstance(model := back_end.scorer, Ldrl):
+        raise SpkrecError(f"{name}: not an LDRL model; make one with train-ldrl")
+    return lambda vectors: model.encode(back_end.transform.apply(vectors))
 
 
 def parse_values(word: str) -> tuple[str, list[Any]]:

@@ -1,0 +1,1 @@
+../timit/02_make_features.sh

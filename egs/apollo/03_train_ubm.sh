@@ -1,0 +1,1 @@
+../timit/03_train_ubm.sh

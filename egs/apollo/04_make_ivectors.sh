@@ -1,0 +1,1 @@
+../timit/04_make_ivectors.sh

@@ -1,0 +1,1 @@
+../timit/05_search.sh

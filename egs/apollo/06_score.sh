@@ -1,0 +1,1 @@
+../timit/06_score.sh

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# HTK-style MFCCs, and the lookup table from the same cepstra before mean normalisation.
+. "$(dirname "$0")/../../utils/stage.sh"
+. "$SPKREC_ROOT/local/ldrl_tasks.sh"
+
+make_task_features() {
+  local set
+  for set in train test; do make_mfcc "data/$task/$set" "exp/$task/$set"; done
+  make_mfcc "data/$task/train" "exp/$task/raw" --cmn=none --delta-order=0
+  make_lookup_table.sh "data/$task/train" "exp/$task/raw/feats.scp" "exp/$task/lookup.ark" \
+    "--exemplars=$exemplars" "--seed=$seed"
+}
+for_each_task make_task_features
