@@ -1,4 +1,4 @@
-"""LDRL as the paper writes it, on dense matrices with a column per utterance. It shares no code with spkrec."""
+"""LDRL as the paper writes it, with a dense column per utterance. It shares no code with spkrec."""
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve

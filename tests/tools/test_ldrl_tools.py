@@ -82,7 +82,7 @@ def test_a_missing_speaker_a_zero_table_and_a_single_speaker_are_named(spkrec):
     lookup = read("ark:lookup.ark")
     write("ark:short.ark", {name: row for name, row in lookup.items() if name != "s00003"})
     write("ark:zero.ark", {name: 0 * row for name, row in lookup.items()})
-    write_map("single", {key: "s00000" for key in DATA.keys})
+    write_map("single", dict.fromkeys(DATA.keys, "s00000"))
     for table, labels, message in [
         ("short.ark", "data/utt2spk", "short.ark: the lookup table has no entry for the speaker s00003"),
         ("zero.ark", "data/utt2spk", "zero.ark: the lookup table is all zeros"),

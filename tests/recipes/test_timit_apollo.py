@@ -1,0 +1,90 @@
+import base64
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from apollo_standin import lay_out
+from helpers import read, read_results, run_recipe
+from spkrec.corpora.synthetic import RATE, Voice, speak
+from spkrec.io.models import read_model
+from spkrec.io.text import read_map
+
+SYSTEMS = {"gmm_ubm", "ivector_plda", "ivector_cosine", "ivector_cosine_plain", "elm"}
+SYSTEMS |= {"ldl", "lrl", "ldrl", "ldrl_random_table"}
+SENTENCES = ["SA1", "SA2", "SI1", "SI2", "SI3", "SX1", "SX2", "SX3", "SX4", "SX5"]
+
+
+def write_timit(root, speakers):
+    random = np.random.default_rng(0)
+    for number in range(speakers):
+        folder = Path(root, f"TRAIN/DR1/MAA{number}")
+        folder.mkdir(parents=True)
+        clips = np.array_split(speak(Voice.draw(random), 15, random), len(SENTENCES))
+        for sentence, clip in zip(SENTENCES, clips, strict=True):
+            soundfile.write(folder / f"{sentence}.WAV", clip, RATE, format="NIST")
+
+
+def test_timit_with_its_grid_and_a_silent_file():
+    write_timit("my corpus", 8)
+    for sentence in ("SI1", "SX1"):
+        soundfile.write(f"my corpus/TRAIN/DR1/MAA0/{sentence}.WAV", np.zeros(RATE), RATE, format="NIST")
+    options = ["--corpus", "my corpus", "--work", "my work", "--nj", 2, "--protocols", "timit120"]
+    options += ["--components-120", 8, "--rank-120", 10, "--search", "latent-size=1,30 ridge=0.5,2"]
+    options += ["--grid", "true", "--grid-components", "8", "--grid-ranks", "5 10"]
+    run_recipe("timit", *options)
+
+    errors = {key[2]: value for key, (value, *_) in read_results("my work").items() if key[3] == "id_error"}
+    assert errors.keys() == SYSTEMS | {"ldrl_eq12"}
+    assert all(3.12 <= value < 50 for value in errors.values())  # one test in 32 is lost; chance is 87.5
+    exp = Path("my work/exp")
+    assert read_model(str(exp / "timit120/ldrl/backend.mdl"))[1]["settings"]["latent_size"] == 30
+    held_out = read_map(str(exp / "timit120/search/test/utt2spk"))
+    assert held_out.keys() < read_map("my work/data/timit120/train/utt2spk").keys()
+    page = (exp / "report.html").read_text()
+    assert "99.79" in page
+    plots = dict(re.findall(r'alt="([^"]*)" src="[^,]*,([^"]*)"', page))
+    assert {"Before LDRL", "After LDRL"} < plots.keys()
+    heat_map = base64.b64decode(plots["LDRL&#39;s accuracy (%): ours"]).decode()
+    assert f"{100 - errors['ldrl']:.2f}" in heat_map  # the cell 8x10 is the protocol's own system
+    assert run_recipe("timit", *options).count(": up to date") == 8
+
+
+def test_apollo_on_unbalanced_speech_with_the_papers_settings(shared, monkeypatch):
+    chapters = sorted(
+        (shared / "speech/train-clean-100").glob("*.opus"), key=lambda path: path.stat().st_size
+    )
+    lay_out({path.stem: [path] for path in chapters[-70::3]}, "fs", speakers=24, most=50)
+    soundfile.write("fs/Audio/Eval/FS01_SID_eval_9999.wav", np.zeros(3200), 8000)
+    options = [
+        "--num-components",
+        16,
+        "--rank",
+        20,
+        "--cmn",
+        "none",
+        "--nj",
+        2,
+        "--config",
+        "conf/paper.conf",
+    ]
+    run_recipe("apollo", "--corpus", "fs", "--work", "work", *options, "--ldrl-options", "--latent-size=60")
+    monkeypatch.chdir("work")
+
+    labelled, tests = read_map("data/labelled/utt2spk"), read_map("data/apollo/test/utt2spk")
+    assert min(Counter(labelled.values()).values()) == 1
+    assert min(map(float, read_map("data/labelled/utt2dur").values())) == 0.4
+    errors = {key[2]: value for key, (value, *_) in read_results(".").items() if key[3] == "top5_error"}
+    assert errors.keys() == SYSTEMS | {"commonest"}
+    counts = Counter(sorted(read_map("data/apollo/train/utt2spk").values()))
+    five = dict(counts.most_common(5))
+    assert abs(errors["commonest"] - 100 * np.mean([name not in five for name in tests.values()])) < 1e-3
+    assert errors["ldrl"] < errors["commonest"] / 2
+    assert read("scp:exp/apollo/train/ivectors.scp").keys().isdisjoint(tests)
+
+    ranked = {key: names.split() for key, names in read_map("exp/submission.txt", 5).items()}
+    answers = read_map("../fs/answers")
+    assert ranked.keys() == {*answers, "FS01_SID_eval_9999"}
+    assert np.mean([name in ranked[key] for key, name in answers.items()]) > 0.75
