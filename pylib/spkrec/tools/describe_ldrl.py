@@ -51,6 +51,7 @@ def run(args: Args) -> None:
         section.tables.append([["settings", "errors", "mean log rank"], *rows[:_SHOWN], *rows[_SHOWN:][-1:]])
     section.paragraphs.append(
         "The plots follow the paper's Figure 2. Vectors have unit length, on the principal axes of these "
-        "speakers' training vectors, at one scale. Dots trained the model, and crosses are tests."
+        "speakers' training vectors, at one scale. Dots trained the model, and crosses are tests. "
+        "The second plot includes the model's transform, which by default has WCCN."
     )
     write_section(args.section, section)
