@@ -93,9 +93,8 @@ def jobs(corpus, scratch):
         arrays = {"UBM means": ubm.means, "loadings": extractor.loadings}
         first = first or arrays
         for name, array in arrays.items():
-            print(
-                f"  {name} differ by {np.linalg.norm(array - first[name]) / np.linalg.norm(array):.1e} of their norm"
-            )
+            gap = np.linalg.norm(array - first[name]) / np.linalg.norm(array)
+            print(f"  {name} differ by {gap:.1e} of their norm")
         print(" ", *timed(["spkrec", "evaluate", corpus / "trials", work / "exp/scores.txt"]).output.split())
         shutil.rmtree(work)
 
