@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.arrays import Array
-from spkrec.models.ridge import inverse_factor
+from spkrec.models.ridge import gram_for_solving, inverse_factor
 
 # SSᵀ may be singular. Holding λ above this share of its diagonal picks the shortest of the equal solutions.
 _FLOOR = 1e-8
 _MOST_STEPS = 60
 _HALVINGS = 5
 _CG_STEPS = 100
+# From this tolerance up, well-conditioned systems are solved in single precision.
+ROUGH_TOLERANCE = 1e-3
 
 
 class Bounded(NamedTuple):
@@ -38,7 +40,7 @@ def squared_norms(columns: Array) -> Array:
 
 def _single_gram(rows: Array) -> Array:
     """A Hessian only steers, so single precision does."""
-    single = rows.astype(np.float32)
+    single = rows.astype(np.float32, copy=False)
     gram: Array = single.T @ single
     return gram
 
@@ -56,14 +58,15 @@ def _dual_over_columns(target: Array, codes: Array) -> Callable[[Array], _Point]
     return at
 
 
-def _dual_over_samples(target: Array, codes: Array) -> Callable[[Array], _Point]:
+def _dual_over_samples(target: Array, codes: Array, tolerance: float) -> Callable[[Array], _Point]:
     """For h > r: with U = Λ^(−1/2)S, B = Z(I + UᵀU)⁻¹UᵀΛ^(−1/2), so only an (r, r) matrix is factored."""
 
     def at(multipliers: Array) -> _Point:
         scale = multipliers**-0.5
-        scaled = codes * scale[:, None]
-        factor = inverse_factor(scaled.T @ scaled, 1.0)
-        half = target @ factor.T
+        gram, rows = gram_for_solving(codes.T * scale, 1.0, rough=tolerance >= ROUGH_TOLERANCE)
+        scaled, scale = rows.T, scale.astype(gram.dtype)
+        factor = inverse_factor(gram, 1.0)
+        half = target.astype(gram.dtype, copy=False) @ factor.T
 
         def inverse() -> Array:
             explained = factor @ scaled.T
@@ -74,7 +77,7 @@ def _dual_over_samples(target: Array, codes: Array) -> Callable[[Array], _Point]
 
         basis = half @ factor @ scaled.T
         basis *= scale
-        return _Point(multipliers, multipliers.sum() - np.vdot(half, half), basis, inverse)
+        return _Point(multipliers, multipliers.sum() - squared_norms(half).sum(dtype=float), basis, inverse)
 
     return at
 
@@ -96,7 +99,18 @@ def _conjugate_gradients(matrix: Array, right: Array, free: Array) -> Array:
     return solution
 
 
-def _improved(at: Callable[[Array], _Point], point: _Point, norms: Array, floor: float) -> _Point:
+def _binding(point: _Point, norms: Array, floor: float) -> Array:
+    binding: Array = (point.multipliers > 2 * floor) | (norms > 1)
+    return binding
+
+
+def _is_solved(point: _Point, floor: float, tolerance: float) -> bool:
+    norms = squared_norms(point.basis)
+    return bool(np.abs(norms[_binding(point, norms, floor)] - 1).max(initial=0) <= tolerance)
+
+
+def _improved(at: Callable[[Array], _Point], point: _Point, floor: float, tolerance: float) -> _Point:
+    norms = squared_norms(point.basis).astype(float)
     multipliers, hessian = point.multipliers, point.inverse()
     hessian *= _single_gram(point.basis)
     # 1/‖bⱼ‖ is linear in λⱼ, so solving 1/‖bⱼ‖ = 1 takes fewer steps than solving ‖bⱼ‖² = 1.
@@ -106,7 +120,7 @@ def _improved(at: Callable[[Array], _Point], point: _Point, norms: Array, floor:
     step += _conjugate_gradients(hessian, excess - hessian @ step.astype(np.float32), ~released)
     for halving in range(_HALVINGS):
         trial = at((multipliers + step / 2**halving).clip(floor))
-        if trial.dual < point.dual:
+        if trial.dual < point.dual or _is_solved(trial, floor, tolerance):
             return trial
     # This minimises a bound that touches the dual here, so it is slow but sure.
     return at((multipliers * np.sqrt(norms)).clip(floor))
@@ -114,16 +128,17 @@ def _improved(at: Callable[[Array], _Point], point: _Point, norms: Array, floor:
 
 def bounded_least_squares(target: Array, codes: Array, start: Array | None, tolerance: float) -> Bounded:
     """Stops when no squared norm is further than `tolerance` from where the optimum has it."""
-    level = np.vdot(codes, codes) / len(codes)
+    level = float(np.vdot(codes, codes)) / len(codes)
     floor = max(_FLOOR * level, 1e-20)
-    at = (_dual_over_samples if len(codes) > codes.shape[1] else _dual_over_columns)(target, codes)
+    is_wide = len(codes) > codes.shape[1]
+    at = _dual_over_samples(target, codes, tolerance) if is_wide else _dual_over_columns(target, codes)
     point = at((np.full(len(codes), level) if start is None else start).clip(floor))
-    for steps in range(_MOST_STEPS + 1):
-        norms = squared_norms(point.basis)
-        binding = (point.multipliers > 2 * floor) | (norms > 1)
-        if steps == _MOST_STEPS or np.abs(norms[binding] - 1).max(initial=0) <= tolerance:
+    for _ in range(_MOST_STEPS):
+        if _is_solved(point, floor, tolerance):
             break
-        point = _improved(at, point, norms, floor)
+        point = _improved(at, point, floor, tolerance)
+    basis = point.basis.astype(float)
+    norms = squared_norms(basis)
     # Putting bound columns exactly on the sphere leaves an error of second order in the tolerance.
-    on_sphere = binding & (norms >= 1 - tolerance)
-    return Bounded(point.basis / np.sqrt(np.where(on_sphere, norms, 1)), point.multipliers)
+    on_sphere = _binding(point, norms, floor) & (norms >= 1 - tolerance)
+    return Bounded(basis / np.sqrt(np.where(on_sphere, norms, 1)), point.multipliers)

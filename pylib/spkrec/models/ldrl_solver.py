@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.arrays import Array
-from spkrec.models.bounded import bounded_least_squares
+from spkrec.models.bounded import ROUGH_TOLERANCE, bounded_least_squares
 from spkrec.models.labelled import Labelled
 from spkrec.models.linalg import descending_eigen
 from spkrec.models.ridge import ridge_solution
@@ -75,12 +75,12 @@ def starting_maps(problem: Problem, latent_size: int, seed: int, *, from_data: b
     return Maps(dictionary, np.zeros((latent_size, len(problem.entries))), classifier)
 
 
-def _best_latent(problem: Problem, maps: Maps) -> Array:
+def _best_latent(problem: Problem, maps: Maps, tolerance: float) -> Array:
     """Eq. 7, as a ridge regression of Y − WA."""
     both = problem.stacked(maps.dictionary, maps.classifier)
     residual = problem.stacked(problem.vectors, problem.labels)
     residual -= both @ maps.relevance @ problem.entries
-    latent = ridge_solution(both, residual, problem.alpha)
+    latent = ridge_solution(both, residual, problem.alpha, rough=tolerance >= ROUGH_TOLERANCE)
     latent += maps.relevance @ problem.entries
     return latent
 
@@ -97,7 +97,7 @@ def alternate(
     """Update Y, then D, W and C (eqs. 7 to 10), for ever. Gives each round's maps and objective."""
     multipliers: list[Array | None] = [None] * len(maps)
     while True:
-        latent = _best_latent(problem, maps)
+        latent = _best_latent(problem, maps, tolerance)
         terms = [
             (1.0, problem.vectors, latent),
             (problem.alpha, latent, problem.entries),
