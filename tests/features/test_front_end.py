@@ -10,6 +10,7 @@ from helpers import assert_tables_close, read, write
 from spkrec.features.cmvn import CmvnSettings, normalise
 from spkrec.features.deltas import DeltaSettings, add_deltas
 from spkrec.features.mfcc import CepstrumSettings, mfcc
+from spkrec.features.plp import PlpSettings, plp
 
 
 @pytest.mark.parametrize(
@@ -116,6 +117,16 @@ def test_one_pass_equals_the_single_tools(spkrec, wav_scp):
     spkrec("select-voiced-frames", "ark:cmn.ark", "ark,s,cs:vad.ark", "ark:steps.ark")
     assert_tables_close(read("ark:all.ark"), read("ark:steps.ark"))
     assert len(read("ark:all.ark")["long"]) < len(read("ark:raw.ark")["long"])
+
+
+def test_utterances_processed_together_get_their_own_frames(spkrec, wav_scp, speech):
+    parts = {"a": speech[:4321], "b": speech[5000:5400], "c": speech[777:]}
+    for key, samples in parts.items():
+        soundfile.write(f"{key}.wav", samples, 16000)
+    Path("wav.scp").write_text("".join(f"{key} {key}.wav\n" for key in parts))
+    spkrec("compute-plp", wav_scp, "ark:x.ark")
+    alone = {key: plp(samples, PlpSettings()).values for key, samples in parts.items()}
+    assert_tables_close(read("ark:x.ark"), alone, atol=1e-3)
 
 
 def test_silent_and_short_utterances_are_named_and_corrupt_ones_stop_the_tool(spkrec, wav_scp, speech):

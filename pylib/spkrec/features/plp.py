@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import Array, spans
 from spkrec.errors import require
 from spkrec.features.linear_prediction import cepstra, durbin
 from spkrec.features.mfcc import CepstrumSettings, mel_spaced
@@ -14,6 +14,7 @@ from spkrec.settings import setting
 
 # As a share of a frame's loudness. It keeps the prediction stable in float32, even for a pure tone.
 _WHITE_NOISE = 2e-6
+_PREDICTED_FRAMES = 3072
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,14 @@ def plp(samples: Array, settings: PlpSettings) -> Frames:
     orders, lifter = settings.orders, settings.lifter.astype(np.float32)
     floor = 1.0 if settings.is_htk else EPSILON
 
-    def convert(block: Frames) -> Array:
+    def loudness(block: Frames) -> Array:
         spectra = np.sqrt(block.values) if settings.use_power is False else block.values
-        loudness = np.exp(settings.compress_factor * np.log(np.maximum(spectra @ filters, floor)))
-        values = cepstra(*durbin(transform @ loudness.T), int(orders.max()))[orders]
-        return settings.with_energy(np.multiply(values.T, lifter, order="C"), block.log_energy)
+        bands: Array = np.exp(settings.compress_factor * np.log(np.maximum(spectra @ filters, floor)))
+        return bands
 
-    return from_spectra(samples, settings, convert)
+    bands, log_energy = from_spectra(samples, settings, loudness)
+    values = np.empty((len(bands), len(orders)), np.float32)
+    for block in spans(len(bands), _PREDICTED_FRAMES):
+        found = cepstra(*durbin(transform @ bands[block].T), int(orders.max()))[orders]
+        values[block] = (found * lifter[:, None]).T
+    return Frames(settings.with_energy(values, log_energy), log_energy)

@@ -15,7 +15,7 @@ EPSILON = float(np.finfo(np.float32).eps)
 # A block's frames and spectra stay in the cache, and most utterances are one block.
 _BLOCK_SAMPLES = 1 << 18
 
-_WINDOWS: dict[str, Callable[[Array], Array]] = {
+WINDOWS: dict[str, Callable[[Array], Array]] = {
     "povey": lambda angle: (0.5 - 0.5 * np.cos(angle)) ** 0.85,
     "hamming": lambda angle: 0.54 - 0.46 * np.cos(angle),
     "hanning": lambda angle: 0.5 - 0.5 * np.cos(angle),
@@ -35,7 +35,7 @@ class SpectrumSettings(Settings):
     dither: float = setting(0.0, "only 0: features are repeatable", low=0, high=0)
     remove_dc_offset: bool | None = setting(None, "subtract each frame's mean (kaldi: true, htk: false)")
     preemphasis_coefficient: float = setting(0.97, "within each frame", low=0, high=1)
-    window_type: str | None = setting(None, "(kaldi: povey, htk: hamming)", choices=tuple(_WINDOWS))
+    window_type: str | None = setting(None, "(kaldi: povey, htk: hamming)", choices=tuple(WINDOWS))
     round_to_power_of_two: bool = setting(True, "pad frames with zeros for the FFT")
     use_power: bool | None = setting(None, "power, not magnitude, spectrum (kaldi: true, htk: false)")
     raw_energy: bool = setting(True, "take the energy before pre-emphasis and windowing")
@@ -113,7 +113,7 @@ def cut_frames(samples: Array, settings: SpectrumSettings) -> Array:
 
 @cache
 def _window(settings: SpectrumSettings) -> Array:
-    shape = _WINDOWS[settings.window_type or ("hamming" if settings.is_htk else "povey")]
+    shape = WINDOWS[settings.window_type or ("hamming" if settings.is_htk else "povey")]
     window = shape(np.linspace(0, 2 * np.pi, settings.frame_samples))
     # NumPy keeps to its fast float32 FFT only when it has a scale to apply, so the window undoes one.
     return np.pad(window * settings.fft_size, (0, settings.fft_size - len(window))).astype(np.float32)
@@ -171,6 +171,21 @@ def from_spectra(samples: Array, settings: SpectrumSettings, convert: Callable[[
     """Features that are a function of each block of power spectra."""
     blocks = [(convert(block), block.log_energy) for block in power_spectra(samples, settings)]
     return Frames(*blocks[0]) if len(blocks) == 1 else Frames(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def in_one_pass(
+    utterances: list[Array], settings: SpectrumSettings, convert: Callable[[Array], Array]
+) -> list[Array]:
+    """Features that depend on their frame alone, for short utterances joined so that they share each call."""
+    if len(utterances) < 2 or not settings.snip_edges:
+        return list(map(convert, utterances))
+    shift, counts = settings.shift_samples, [_framed_span(samples, settings)[1] for samples in utterances]
+    starts = np.cumsum([0, *(-(-len(samples) // shift) for samples in utterances)])
+    joined = np.zeros(starts[-1] * shift, np.result_type(*{samples.dtype for samples in utterances}))
+    for start, samples in zip(starts, utterances, strict=False):
+        joined[start * shift :][: len(samples)] = samples
+    values = convert(joined)
+    return [values[start : start + count] for start, count in zip(starts, counts, strict=False)]
 
 
 def to_mel(hertz: Array) -> Array:

@@ -8,8 +8,7 @@ from spkrec.arrays import Array
 from spkrec.errors import require
 from spkrec.features.mfcc import mel_spaced
 from spkrec.features.short_time import power, short_time_spectra
-from spkrec.features.spectrum import _WINDOWS as WINDOWS
-from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, cut_frames
+from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings, cut_frames
 
 
 @cache

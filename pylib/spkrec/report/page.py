@@ -102,5 +102,5 @@ def render_page(run: Run, measurements: list[Measurement], extra: list[Section])
     template = Path(__file__).with_name("page.html")
     records.note_input(str(template))
     return environment.from_string(template.read_text("utf-8")).render(
-        title=run.title, remarks=run.remarks(), sections=sections + extra + _run_sections(run)
+        title=run.title, remarks=run.remarks(), sections=extra + sections + _run_sections(run)
     )

@@ -21,4 +21,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings = chosen(PlpSettings, args)
-    map_audio(args, settings.rate, lambda samples: plp(samples, settings).values)
+    map_audio(args, settings.rate, lambda samples: plp(samples, settings).values, framing=settings)

@@ -6,6 +6,7 @@ from os.path import getsize
 
 from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, SpkrecError, describe, require
+from spkrec.features.spectrum import SpectrumSettings, in_one_pass
 from spkrec.io.audio import AudioSettings
 from spkrec.io.recordings import Recording, Recordings
 from spkrec.io.shards import WHOLE
@@ -36,8 +37,13 @@ def _size(recording: Recording) -> int:
     return _BYTES_PER_TASK
 
 
-def map_audio(args: Args, rate: int, extract: Callable[[Array], Array]) -> None:
-    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
+def map_audio(
+    args: Args, rate: int, extract: Callable[[Array], Array], framing: SpectrumSettings | None = None
+) -> None:
+    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`.
+
+    Give `framing` if each row depends on its own frame alone: utterances are then processed together.
+    """
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
     audio_settings = chosen(AudioSettings, args)
 
@@ -47,24 +53,29 @@ def map_audio(args: Args, rate: int, extract: Callable[[Array], Array]) -> None:
         except (SpkrecError, OSError) as error:
             return error.with_traceback(None)
 
-    def outcomes(recording: Recording, samples: Array | Exception) -> Iterator[Outcome]:
-        if isinstance(samples, Exception):
-            yield from ((key, samples) for key in recording.utterances)
-            return
+    def cut(recording: Recording, samples: Array | Exception) -> Iterator[Outcome]:
         for key, segment in recording.utterances.items():
-            try:
-                part = samples[segment.samples(len(samples), rate)] if segment else samples
-            except SpkrecError as error:
-                yield key, error.with_traceback(None)
+            if segment is None or isinstance(samples, Exception):
+                yield key, samples
                 continue
             try:
-                yield key, extract(part)
-            except NoSpeechError as error:
+                yield key, samples[segment.samples(len(samples), rate)]
+            except SpkrecError as error:
                 yield key, error.with_traceback(None)
 
+    def extract_one(samples: Array | Exception) -> Array | Exception:
+        try:
+            return samples if isinstance(samples, Exception) else extract(samples)
+        except NoSpeechError as error:
+            return error.with_traceback(None)
+
     def run_batch(batch: list[Recording]) -> list[Outcome]:
-        decoded = [(recording, read(recording)) for recording in batch]
-        return [outcome for pair in decoded for outcome in outcomes(*pair)]
+        parts = dict(part for recording in batch for part in cut(recording, read(recording)))
+        sound = [samples for samples in parts.values() if not isinstance(samples, Exception)]
+        if framing and len(sound) == len(parts):
+            with suppress(NoSpeechError):
+                return list(zip(parts, in_one_pass(sound, framing, extract), strict=True))
+        return [(key, extract_one(samples)) for key, samples in parts.items()]
 
     batches = ordered_map(run_batch, batched(recordings, _BYTES_PER_TASK, _size))
     lost = []
