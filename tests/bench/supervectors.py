@@ -54,7 +54,7 @@ def features_at(rate, plp_options, work):
 
     def seconds(extract):
         with threadpool_limits(1):
-            return best_of(3, lambda: [extract(clip) for clip in clips])
+            return best_of(7, lambda: [extract(clip) for clip in clips])
 
     own = {name: seconds(lambda clip, name=name: FEATURES[name](clip, settings)) for name in FEATURES}
     peer = seconds(

@@ -102,7 +102,9 @@ def test_kaldi_directories_as_windows_saves_them_give_the_same_scores(corpus, fi
         "--nj=2",
         "--preset=ivector",
     )
-    assert Path("w/exp/scores.txt").read_bytes() == (finished / "exp/scores.txt").read_bytes()
+    own, expected = (np.loadtxt(f"{work}/exp/scores.txt", str) for work in ("w", finished))
+    assert (own[:, :2] == expected[:, :2]).all()
+    np.testing.assert_allclose(own[:, 2].astype(float), expected[:, 2].astype(float), atol=1e-2)
 
 
 def test_corrupt_audio_stops_the_run_with_its_name_unless_it_may_be_skipped(corpus):

@@ -11,7 +11,7 @@ from spkrec.features.glomm import PulseSettings, glomm
 from spkrec.features.mfcc import mfcc
 from spkrec.features.pitch import pitch
 from spkrec.features.plp import PlpSettings, plp
-from spkrec.features.spectrum import Frames
+from spkrec.features.spectrum import Frames, in_one_pass
 from spkrec.features.ssc import ssc
 from spkrec.features.vad import VadSettings, voiced_frames
 from spkrec.settings import setting
@@ -23,6 +23,8 @@ FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {
     "glomm": glomm,
     "pitch": pitch,
 }
+# Each row of these depends on its own frame alone.
+_PER_FRAME = ("mfcc", "plp")
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,20 @@ class FrontEnd(CmvnSettings, DeltaSettings, VadSettings, PulseSettings, PlpSetti
     vad: bool = setting(True, "keep only the frames that the energy detector calls speech")
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)
 
-    def extract(self, samples: Array) -> Array:
-        values, log_energy = FEATURES[self.feature](samples, self)
+    def extract(self, utterances: list[Array]) -> list[Array]:
+        def compute(samples: Array) -> Frames:
+            return FEATURES[self.feature](samples, self)
+
+        is_per_frame = self.feature in _PER_FRAME
+        return list(
+            map(
+                self._finish,
+                in_one_pass(utterances, self, compute) if is_per_frame else map(compute, utterances),
+            )
+        )
+
+    def _finish(self, raw: Frames) -> Array:
+        values, log_energy = raw
         voiced = voiced_frames(log_energy, self)
         # Silence is no speaker's, even when every frame is to be kept.
         if (count := int(voiced.sum())) < self.min_frames:

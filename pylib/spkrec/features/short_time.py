@@ -26,7 +26,8 @@ def short_time_spectra(frames: Array, window: Array, size: int, *, remove_mean: 
         yield np.fft.rfft(padded, norm="forward")
 
 
-def power(spectra: Array) -> Array:
-    squares = np.square(spectra.view(np.float32)).ravel()
+def power(spectra: Array, *, overwrite: bool = False) -> Array:
+    parts = spectra.view(np.float32)
+    squares = np.square(parts, out=parts if overwrite else None).ravel()
     powers: Array = (squares[::2] + squares[1::2]).reshape(spectra.shape)
     return powers

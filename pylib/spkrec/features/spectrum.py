@@ -174,8 +174,8 @@ def from_spectra(samples: Array, settings: SpectrumSettings, convert: Callable[[
 
 
 def in_one_pass(
-    utterances: list[Array], settings: SpectrumSettings, convert: Callable[[Array], Array]
-) -> list[Array]:
+    utterances: list[Array], settings: SpectrumSettings, convert: Callable[[Array], Frames]
+) -> list[Frames]:
     """Features that depend on their frame alone, for short utterances joined so that they share each call."""
     if len(utterances) < 2 or not settings.snip_edges:
         return list(map(convert, utterances))
@@ -184,8 +184,9 @@ def in_one_pass(
     joined = np.zeros(starts[-1] * shift, np.result_type(*{samples.dtype for samples in utterances}))
     for start, samples in zip(starts, utterances, strict=False):
         joined[start * shift :][: len(samples)] = samples
-    values = convert(joined)
-    return [values[start : start + count] for start, count in zip(starts, counts, strict=False)]
+    values, log_energy = convert(joined)
+    own = (slice(start, start + count) for start, count in zip(starts, counts, strict=False))
+    return [Frames(values[rows], log_energy[rows]) for rows in own]
 
 
 def to_mel(hertz: Array) -> Array:

@@ -31,11 +31,18 @@ def _window(settings: SpectrumSettings) -> Array:
     return WINDOWS[settings.window_type or "rectangular"](np.linspace(0, 2 * np.pi, settings.frame_samples))
 
 
+@cache
+def _floor(settings: SpectrumSettings) -> Array:
+    """In digital silence this leaves each band's own centre."""
+    floor: Array = EPSILON**2 * _filters(settings).sum(axis=0)
+    return floor
+
+
 def ssc(samples: Array, settings: SpectrumSettings) -> Frames:
     """Centroids in Hz. Pre-emphasis runs over the whole signal, not within each frame."""
     filters, bands = _filters(settings), settings.num_mel_bins
     signal = samples.astype(np.float32)
-    frames = cut_frames(signal - signal.sum() / max(1, len(signal)), settings)
+    frames = cut_frames(signal - np.einsum("i->", signal) / max(1, len(signal)), settings)
     log_energy = np.log(np.maximum(np.vecdot(frames, frames), EPSILON))
     signal[1:] -= settings.preemphasis_coefficient * signal[:-1]
     blocks = short_time_spectra(
@@ -44,7 +51,6 @@ def ssc(samples: Array, settings: SpectrumSettings) -> Frames:
         settings.fft_size,
         remove_mean=bool(settings.remove_dc_offset),
     )
-    sums = np.concatenate([power(spectra) @ filters for spectra in blocks])
-    # In digital silence this floor leaves each band's own centre.
-    sums += np.full(len(filters), EPSILON**2, np.float32) @ filters
+    sums = np.concatenate([power(spectra, overwrite=True) @ filters for spectra in blocks])
+    sums += _floor(settings)
     return Frames(sums[:, :bands] / sums[:, bands:], log_energy)

@@ -23,4 +23,6 @@ def configure(parser: Parser) -> None:
 def run(args: Args) -> None:
     require(args.subsample >= 1, "--subsample is at least 1")
     front_end = chosen(FrontEnd, args)
-    map_audio(args, front_end.rate, lambda samples: front_end.extract(samples)[:: args.subsample])
+    map_audio(
+        args, front_end.rate, lambda batch: [frames[:: args.subsample] for frames in front_end.extract(batch)]
+    )

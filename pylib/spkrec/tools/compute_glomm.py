@@ -21,4 +21,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings = chosen(PulseSettings, args)
-    map_audio(args, settings.rate, lambda samples: glomm(samples, settings).values)
+    map_audio(args, settings.rate, lambda batch: [glomm(samples, settings).values for samples in batch])

@@ -7,7 +7,10 @@ Examples:
 Options have Kaldi's names and defaults, but there is no dither. See also compute-features.
 """
 
+from functools import partial
+
 from spkrec.features.mfcc import CepstrumSettings, mfcc
+from spkrec.features.spectrum import in_one_pass
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, chosen
 
@@ -21,4 +24,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings = chosen(CepstrumSettings, args)
-    map_audio(args, settings.rate, lambda samples: mfcc(samples, settings).values)
+    compute = partial(mfcc, settings=settings)
+    map_audio(
+        args, settings.rate, lambda batch: [raw.values for raw in in_one_pass(batch, settings, compute)]
+    )

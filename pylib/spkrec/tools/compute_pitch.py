@@ -22,4 +22,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings = chosen(PitchSettings, args)
-    map_audio(args, settings.rate, lambda samples: pitch(samples, settings).values)
+    map_audio(args, settings.rate, lambda batch: [pitch(samples, settings).values for samples in batch])

@@ -22,4 +22,4 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings = chosen(SpectrumSettings, args)
-    map_audio(args, settings.rate, lambda samples: ssc(samples, settings).values)
+    map_audio(args, settings.rate, lambda batch: [ssc(samples, settings).values for samples in batch])

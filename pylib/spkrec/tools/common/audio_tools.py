@@ -6,7 +6,6 @@ from os.path import getsize
 
 from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, SpkrecError, describe, require
-from spkrec.features.spectrum import SpectrumSettings, in_one_pass
 from spkrec.io.audio import AudioSettings
 from spkrec.io.recordings import Recording, Recordings
 from spkrec.io.shards import WHOLE
@@ -37,13 +36,8 @@ def _size(recording: Recording) -> int:
     return _BYTES_PER_TASK
 
 
-def map_audio(
-    args: Args, rate: int, extract: Callable[[Array], Array], framing: SpectrumSettings | None = None
-) -> None:
-    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`.
-
-    Give `framing` if each row depends on its own frame alone: utterances are then processed together.
-    """
+def map_audio(args: Args, rate: int, extract: Callable[[list[Array]], list[Array]]) -> None:
+    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
     audio_settings = chosen(AudioSettings, args)
 
@@ -65,16 +59,16 @@ def map_audio(
 
     def extract_one(samples: Array | Exception) -> Array | Exception:
         try:
-            return samples if isinstance(samples, Exception) else extract(samples)
+            return samples if isinstance(samples, Exception) else extract([samples])[0]
         except NoSpeechError as error:
             return error.with_traceback(None)
 
     def run_batch(batch: list[Recording]) -> list[Outcome]:
         parts = dict(part for recording in batch for part in cut(recording, read(recording)))
         sound = [samples for samples in parts.values() if not isinstance(samples, Exception)]
-        if framing and len(sound) == len(parts):
+        if len(parts) > 1 and len(sound) == len(parts):
             with suppress(NoSpeechError):
-                return list(zip(parts, in_one_pass(sound, framing, extract), strict=True))
+                return list(zip(parts, extract(sound), strict=True))
         return [(key, extract_one(samples)) for key, samples in parts.items()]
 
     batches = ordered_map(run_batch, batched(recordings, _BYTES_PER_TASK, _size))
