@@ -1,3 +1,5 @@
+import base64
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,16 @@ from spkrec.models.gmm import Gmm
 from spkrec.models.labelled import Labelled
 
 GMM = random_gmm(3, 2, np.random.default_rng(0))
+# A back end as format 1 stored it, compressed. Every later release must open it.
+FORMAT_1 = """
+eNrVVkFLAkEYncSDP8NfIB67uYiEh7p17LLphEa6MS5Uv6J/06GDh0VkEZGIiEVEPCyLdAjp0MFTM/IGx2HWbEvYBp7O7nzve2++
+9VunQe06ZXlSPjrJZw8IIdn7DP8kn2VCchxDjilHyDHm8DjmWGtwEI4KRxFzcT/iGCBO4JljwjHCmsoVOkuNP4amjzyBgSOuX5Xc
+vhYj5j347SO2i3xqvKo7RD6p6cf4zWFfIfJPEKfXKonnXfMm9e0jdqzUIsK9Ka5VXlXTCuDtA/zQoPXwx/vtxuj+pg5y/55hzzLG
+g06oaCfxf7ilbmLNwrfJk95XT1ifIVavu3hejxpP1n8OzkiroeQPkTtQetjUm56yb5F7kaL6xXlLUsei0gP7rOnE8I4NoBEZ/MXl
+XMLn0qAR4T0odUxed+3ZmdJfXkr6MG5//6WvZuAJ/y+I6Sv/n9M91ucn2mnuo55y7njHfLDHun2nl4bfmA41dx+eBsoZSXDfDOcX
+4e0UqOKdK+ZnuD7mqK80XGa3OxcOaxWu7DvKOoVioUXtNj9iVuQRc3XCXI1FSc5MNNtlzVsQM5tEYhHzsDo1h1G2RXM9EHrNnEta
+c5tO26y1Nrk5FiUkOKfuDaUxcjlLRn8BDSFTbw==
+"""
 
 
 def test_a_nested_model_comes_back_exactly():
@@ -49,3 +61,8 @@ def test_kaldi_opens_a_model(kaldi):
     save_model("m.mdl", GMM)
     kaldi("copy-matrix ark:m.mdl ark,t:m.txt")
     np.testing.assert_allclose(read("ark:m.txt")["means"], GMM.means, rtol=1e-5)
+
+
+def test_format_1_still_opens():
+    Path("m.mdl").write_bytes(zlib.decompress(base64.b64decode(FORMAT_1)))
+    assert load_model("m.mdl", BackEnd).probe(np.array([[2.0, 3.0]])).tolist() == [[2, 6, 4, 36, 1]]
