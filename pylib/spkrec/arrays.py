@@ -1,7 +1,8 @@
 """The array type, and ways to cut work into blocks."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,20 @@ def evenly_spaced(count: int, at_most: int) -> Array:
     """Indices that spread over range(count)."""
     taken = min(count, at_most)
     return np.arange(taken) * count // max(taken, 1)
+
+
+def positions(names: Sequence[str], among: Sequence[str]) -> Array:
+    """Each name's index, or -1."""
+    position = {name: index for index, name in enumerate(among)}
+    return np.array([position.get(name, -1) for name in names], np.int32)
+
+
+@contextmanager
+def short_rows() -> Iterator[None]:
+    """For arithmetic on short rows, which NumPy would otherwise copy into its buffer first."""
+    with np.errstate():
+        np.setbufsize(16)
+        yield
 
 
 def fingerprint(*arrays: Array) -> int:

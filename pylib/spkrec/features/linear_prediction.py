@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import Array, short_rows
 
 
-@np.errstate()
+@short_rows()
 def durbin(autocorrelations: Array) -> tuple[Array, Array]:
     """From lags 0 to p (p + 1, frames): the inverse filters 1, a₁ … a_p, and the prediction errors.
 
     Each frame's spectrum needs a floor that is well above the rounding of its peak.
     """
-    np.setbufsize(16)  # with its usual buffer, NumPy copies short rows before it works on them
     backwards, filters = autocorrelations[::-1].copy(), np.zeros_like(autocorrelations)
     filters[0] = 1
     error = autocorrelations[0].copy()
@@ -23,10 +22,9 @@ def durbin(autocorrelations: Array) -> tuple[Array, Array]:
     return filters, error
 
 
-@np.errstate()
+@short_rows()
 def cepstra(filters: Array, error: Array, highest: int) -> Array:
     """The log error, then c₁ … c_highest of 1/A(z), from n·c_n = −n·a_n − Σ k·c_k·a_(n−k)."""
-    np.setbufsize(16)
     orders = np.arange(highest + 1, dtype=filters.dtype)[:, None]
     scaled: Array = -orders * filters[: highest + 1]
     for order in range(1, highest):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, short_rows, spans
 
 _BLOCK_SAMPLES = 1 << 18
 
@@ -18,8 +18,7 @@ def short_time_spectra(frames: Array, window: Array, size: int, *, remove_mean: 
         rows = frames[block]
         padded = np.empty((len(rows), size), np.float32)
         padded[:, length:] = 0
-        with np.errstate():
-            np.setbufsize(16)  # with its usual buffer, NumPy copies short rows before it works on them
+        with short_rows():
             if remove_mean:
                 rows = rows - np.vecdot(rows, np.ones(length, np.float32))[:, None] / length
             np.multiply(rows, scaled, out=padded[:, :length])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, short_rows, spans
 from spkrec.errors import NoSpeechError, require
 from spkrec.settings import Settings, setting
 
@@ -138,8 +138,7 @@ def _windowed(span: Array, settings: SpectrumSettings, padded: Array) -> Array:
     emphasised[1:] -= emphasis * emphasised[:-1]
     offset = ((1 - emphasis) * mean).astype(np.float32)[:, None]
     first = (1 - emphasis) * (exact[:, 0] - mean)
-    with np.errstate():
-        np.setbufsize(16)  # with its usual buffer, NumPy copies short rows before it works on them
+    with short_rows():
         np.subtract(_overlapping(emphasised, length, shift), offset, out=padded[:, :length])
         padded[:, 0] = first
         padded *= _window(settings)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, positions, spans
 from spkrec.errors import require
 
 BLOCK_VECTORS = 8192
@@ -23,8 +23,7 @@ class Labelled:
     @classmethod
     def from_names(cls, vectors: Array, names: Sequence[str], keys: Sequence[str] = ()) -> "Labelled":
         speakers = tuple(sorted(set(names)))
-        index = {name: number for number, name in enumerate(speakers)}
-        return cls(vectors, np.array([index[name] for name in names], np.intp), speakers, tuple(keys))
+        return cls(vectors, positions(names, speakers).astype(np.intp), speakers, tuple(keys))
 
     def with_vectors(self, vectors: Array) -> "Labelled":
         return replace(self, vectors=vectors)

@@ -1,23 +1,16 @@
 """A list of trials, as arrays."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import Array, positions
 from spkrec.errors import require
 
 # The score of a trial whose test or model was lost: it is below every real score, so a target is missed.
 LOST_SCORE = -1e9
 LOST_RANK = 1 << 30
 MAX_TRIALS = 200_000_000
-
-
-def positions(names: Sequence[str], among: Sequence[str]) -> Array:
-    """Each name's index, or -1."""
-    position = {name: index for index, name in enumerate(among)}
-    return np.array([position.get(name, -1) for name in names], np.int32)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ the band apply. An utterance with no voiced frames is lost. See also compute-fea
 """
 
 from spkrec.features.glomm import PulseSettings, glomm
-from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
+from spkrec.tools.common.audio_tools import add_audio_tables, map_feature
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Features"
@@ -20,5 +20,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings = chosen(PulseSettings, args)
-    map_audio(args, settings.rate, lambda batch: [glomm(samples, settings).values for samples in batch])
+    map_feature(args, glomm, chosen(PulseSettings, args))

@@ -7,11 +7,8 @@ Examples:
 Options have Kaldi's names and defaults, but there is no dither. See also compute-features.
 """
 
-from functools import partial
-
 from spkrec.features.mfcc import CepstrumSettings, mfcc
-from spkrec.features.spectrum import in_one_pass
-from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
+from spkrec.tools.common.audio_tools import add_audio_tables, map_feature
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Features"
@@ -23,8 +20,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings = chosen(CepstrumSettings, args)
-    compute = partial(mfcc, settings=settings)
-    map_audio(
-        args, settings.rate, lambda batch: [raw.values for raw in in_one_pass(batch, settings, compute)]
-    )
+    map_feature(args, mfcc, chosen(CepstrumSettings, args), per_frame=True)

@@ -9,7 +9,7 @@ See also compute-features --feature=pitch.
 """
 
 from spkrec.features.pitch import PitchSettings, pitch
-from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
+from spkrec.tools.common.audio_tools import add_audio_tables, map_feature
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Features"
@@ -21,5 +21,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings = chosen(PitchSettings, args)
-    map_audio(args, settings.rate, lambda batch: [pitch(samples, settings).values for samples in batch])
+    map_feature(args, pitch, chosen(PitchSettings, args))

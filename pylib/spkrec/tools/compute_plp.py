@@ -7,11 +7,8 @@ Both styles use the power spectrum unless told otherwise. c0 is the log predicti
 See also compute-features --feature=plp.
 """
 
-from functools import partial
-
 from spkrec.features.plp import PlpSettings, plp
-from spkrec.features.spectrum import in_one_pass
-from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
+from spkrec.tools.common.audio_tools import add_audio_tables, map_feature
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Features"
@@ -23,8 +20,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings = chosen(PlpSettings, args)
-    compute = partial(plp, settings=settings)
-    map_audio(
-        args, settings.rate, lambda batch: [raw.values for raw in in_one_pass(batch, settings, compute)]
-    )
+    map_feature(args, plp, chosen(PlpSettings, args), per_frame=True)

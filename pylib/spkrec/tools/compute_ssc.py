@@ -9,7 +9,7 @@ last frame. The window is rectangular unless one is named. See also compute-feat
 
 from spkrec.features.spectrum import SpectrumSettings
 from spkrec.features.ssc import ssc
-from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
+from spkrec.tools.common.audio_tools import add_audio_tables, map_feature
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Features"
@@ -21,5 +21,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings = chosen(SpectrumSettings, args)
-    map_audio(args, settings.rate, lambda batch: [ssc(samples, settings).values for samples in batch])
+    map_feature(args, ssc, chosen(SpectrumSettings, args))

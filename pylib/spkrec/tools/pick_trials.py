@@ -8,12 +8,13 @@ For systems such as GMM-UBM, which score all speakers at once. See also score-gm
 
 import numpy as np
 
+from spkrec.arrays import positions
 from spkrec.errors import require, some
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.io.trials import read_trials, write_scores
 from spkrec.io.vectors import check_accounted_for, read_vectors
-from spkrec.scoring.trials import LOST_SCORE, positions
+from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_lost
 

@@ -9,6 +9,7 @@ See also evaluate and score-speakers.
 
 import numpy as np
 
+from spkrec.arrays import positions
 from spkrec.errors import blaming, require, some
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
@@ -16,7 +17,7 @@ from spkrec.io.trials import read_trials, write_scores
 from spkrec.io.vectors import check_accounted_for, read_vectors
 from spkrec.log import say
 from spkrec.models.labelled import Labelled
-from spkrec.scoring.trials import LOST_SCORE, positions
+from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_enrolment, read_enrolment, start_scoring
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from os.path import getsize
+from typing import TypeVar
 
 from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, SpkrecError, describe, require
+from spkrec.features.spectrum import Frames, SpectrumSettings, in_one_pass
 from spkrec.io.audio import AudioSettings
 from spkrec.io.recordings import Recording, Recordings
 from spkrec.io.shards import WHOLE
@@ -18,6 +20,7 @@ from spkrec.tools.common.options import Args, Parser, chosen
 _BYTES_PER_TASK = 1 << 21
 
 Outcome = tuple[str, Array | Exception]
+Chosen = TypeVar("Chosen", bound=SpectrumSettings)
 
 
 def add_audio_tables(parser: Parser) -> None:
@@ -90,3 +93,20 @@ def map_audio(args: Args, rate: int, extract: Callable[[list[Array]], list[Array
     if args.lost:
         write_lines(args.lost, lost)
     say_count(len(writer), len(lost))
+
+
+def map_feature(
+    args: Args, feature: Callable[[Array, Chosen], Frames], settings: Chosen, *, per_frame: bool = False
+) -> None:
+    """One kind of feature as it comes. With `per_frame`, each row depends on its own frame alone."""
+
+    def compute(samples: Array) -> Frames:
+        return feature(samples, settings)
+
+    def extract(batch: list[Array]) -> list[Array]:
+        return [
+            raw.values
+            for raw in (in_one_pass(batch, settings, compute) if per_frame else map(compute, batch))
+        ]
+
+    map_audio(args, settings.rate, extract)

@@ -13,10 +13,9 @@ from spkrec.models.labelled import Labelled
 from spkrec.models.ldrl import Ldrl
 from spkrec.models.ldrl_training import LdrlSettings, entries_of
 from spkrec.scoring.ldrl_search import Outcome, best_first
-from spkrec.tools.common.options import Parser, boolean, number
+from spkrec.tools.common.options import CONVERTERS, Parser, number
 from spkrec.tools.common.scoring_tools import add_lost, load_back_end
 
-_CONVERTERS: dict[object, Callable[[str], Any]] = {bool: boolean, float: number, int: int, str: str}
 _KINDS = {item.name: item.type for item in fields(LdrlSettings)}
 
 
@@ -51,7 +50,7 @@ def parse_values(word: str) -> tuple[str, list[Any]]:
         require(name in _KINDS and texts, "write NAME=VALUE,VALUE... with the name of one of LDRL's settings")
         require(name != "transform", "the transform cannot be searched")
         try:
-            values = list(dict.fromkeys(map(_CONVERTERS[_KINDS[name]], texts.split(","))))
+            values = list(dict.fromkeys(map(CONVERTERS[_KINDS[name]][0], texts.split(","))))
         except ValueError:
             raise SpkrecError(
                 f"expected values like {getattr(LdrlSettings, name)}, parted by commas"

@@ -25,7 +25,7 @@ def number(text: str) -> float:
     return value
 
 
-_CONVERTERS: dict[type, tuple[Callable[[str], Any], str]] = {
+CONVERTERS: dict[object, tuple[Callable[[str], Any], str]] = {
     bool: (boolean, "true|false"),
     int: (int, "N"),
     float: (number, "X"),
@@ -55,7 +55,7 @@ class Parser(argparse.ArgumentParser):
 
     def option(self, name: str, default: Any, text: str, kind: type | None = None, **extra: Any) -> None:
         flag = f"--{name.replace('_', '-')}"
-        convert, placeholder = _CONVERTERS[kind or type(default)]
+        convert, placeholder = CONVERTERS[kind or type(default)]
         if convert is boolean:
             self._flags.add(flag)
         if default is not None and default != "":
