@@ -42,6 +42,9 @@ KINDS = {
     "plda": "spkrec.models.plda:Plda",
     "ldrl": "spkrec.models.ldrl:Ldrl",
     "elm": "spkrec.models.elm:Elm",
+    "xvector_network": "spkrec.models.xvector:Network",
+    "xvector_layer": "spkrec.models.xvector:Layer",
+    "xvector_training": "spkrec.models.xvector_training:Training",
 }
 _KIND_OF = {place: kind for kind, place in KINDS.items()}
 
