@@ -7,7 +7,7 @@ import numpy as np
 
 from spkrec.arrays import Array
 from spkrec.errors import require
-from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, from_spectra, mel_filters, to_mel
+from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, from_spectra, mel_filters
 from spkrec.settings import setting
 
 
@@ -40,13 +40,6 @@ class CepstrumSettings(SpectrumSettings):
         if self.use_energy and self.keep_c0:
             cepstra[:, -1 if self.c0_is_last else 0] = log_energy
         return cepstra
-
-
-def mel_spaced(settings: SpectrumSettings) -> Array:
-    """The filters' edges and centres in Hz."""
-    low, high = to_mel(np.array(settings.band))
-    hertz: Array = 700 * np.expm1(np.linspace(low, high, settings.num_mel_bins + 2) / 1127)
-    return hertz
 
 
 @cache

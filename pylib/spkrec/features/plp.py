@@ -8,8 +8,8 @@ import numpy as np
 from spkrec.arrays import Array, spans
 from spkrec.errors import require
 from spkrec.features.linear_prediction import cepstra, durbin
-from spkrec.features.mfcc import CepstrumSettings, mel_spaced
-from spkrec.features.spectrum import EPSILON, Frames, from_spectra, mel_filters
+from spkrec.features.mfcc import CepstrumSettings
+from spkrec.features.spectrum import EPSILON, Frames, filter_corners, from_spectra, mel_filters
 from spkrec.settings import setting
 
 # As a share of a frame's loudness. It keeps the prediction stable in float32, even for a pure tone.
@@ -30,7 +30,7 @@ def _to_autocorrelations(settings: PlpSettings) -> Array:
     order = settings.lpc_order or max(12, highest)
     require(highest <= order, f"--num-ceps={settings.num_ceps} needs --lpc-order of at least {highest}")
     require(order <= bins, f"prediction of order {order} needs at least as many --num-mel-bins, not {bins}")
-    squared = mel_spaced(settings)[1:-1] ** 2
+    squared = filter_corners(settings)[1:-1] ** 2
     loudness = (squared / (squared + 1.6e5)) ** 2 * (squared + 1.44e6) / (squared + 9.61e6)
     cosines = np.cos(np.pi / (bins + 1) * np.outer(np.arange(order + 1), np.arange(bins + 2))) / (bins + 1)
     cosines[:, [1, -2]] += cosines[:, [0, -1]] / 2

@@ -41,6 +41,7 @@ class SpectrumSettings(Settings):
     raw_energy: bool = setting(True, "take the energy before pre-emphasis and windowing")
     energy_floor: float = setting(0.0, "least energy of a frame", low=0)
     num_mel_bins: int = setting(23, "triangular filters", low=3, high=1024)
+    frequency_scale: str = setting("mel", "on which the filters are evenly spaced", choices=("mel", "linear"))
     low_freq: float = setting(20.0, "lower edge of the filters, in Hz", low=0)
     high_freq: float = setting(0.0, "upper edge in Hz; 0 or less counts down from half the rate")
 
@@ -188,18 +189,24 @@ def in_one_pass(
     return [Frames(values[rows], log_energy[rows]) for rows in own]
 
 
-def to_mel(hertz: Array) -> Array:
-    mel: Array = 1127 * np.log1p(hertz / 700)
-    return mel
+def _to_scale(hertz: Array, settings: SpectrumSettings) -> Array:
+    return hertz if settings.frequency_scale == "linear" else np.log1p(hertz / 700)
+
+
+def filter_corners(settings: SpectrumSettings) -> Array:
+    """The filters' edges and centres in Hz."""
+    low, high = _to_scale(np.array(settings.band), settings)
+    corners = np.linspace(low, high, settings.num_mel_bins + 2)
+    return corners if settings.frequency_scale == "linear" else 700 * np.expm1(corners)
 
 
 @cache
 def mel_filters(settings: SpectrumSettings) -> Array:
-    """Triangles that are linear in mel: (fft_size/2 + 1, num_mel_bins)."""
+    """Triangles that are straight on the frequency scale: (fft_size/2 + 1, num_mel_bins)."""
     bins_per_hertz = settings.fft_size / settings.rate
     low, high = settings.band
-    edges = np.linspace(to_mel(np.array(low)), to_mel(np.array(high)), settings.num_mel_bins + 2)
-    mel = to_mel(np.arange(settings.fft_size // 2 + 1) / bins_per_hertz)[:, None]
+    edges = _to_scale(filter_corners(settings), settings)
+    mel = _to_scale(np.arange(settings.fft_size // 2 + 1) / bins_per_hertz, settings)[:, None]
     filters: Array = (1 - np.abs(mel - edges[1:-1]) / (edges[1] - edges[0])).clip(0)
     filters[-1] = 0
     if settings.is_htk:

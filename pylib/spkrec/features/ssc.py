@@ -6,15 +6,14 @@ import numpy as np
 
 from spkrec.arrays import Array
 from spkrec.errors import require
-from spkrec.features.mfcc import mel_spaced
 from spkrec.features.short_time import power, short_time_spectra
-from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings, cut_frames
+from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings, cut_frames, filter_corners
 
 
 @cache
 def _filters(settings: SpectrumSettings) -> Array:
     """Triangles with corners on whole bins, times frequency and then plain: (fft_size/2 + 1, 2·bands)."""
-    corners = np.floor((settings.fft_size + 1) * mel_spaced(settings) / settings.rate + 1e-9)
+    corners = np.floor((settings.fft_size + 1) * filter_corners(settings) / settings.rate + 1e-9)
     left, centre, right = corners[:-2], corners[1:-1], corners[2:]
     bins = np.arange(settings.fft_size // 2 + 1)[:, None]
     rising, falling = (bins - left) / (centre - left).clip(1), (right - bins) / (right - centre).clip(1)

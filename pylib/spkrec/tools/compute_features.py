@@ -3,10 +3,12 @@
 Example:
   spkrec compute-features --num-ceps=20 --center --cmn-window=300 scp:wav.scp ark,scp:feats.ark,feats.scp
 
-The same as compute-mfcc, compute-vad, add-deltas, apply-cmvn and select-voiced-frames, in one pass.
+The same as augment-audio, compute-mfcc, compute-vad, add-deltas, apply-cmvn and select-voiced-frames, in
+one pass.
 """
 
 from spkrec.errors import require
+from spkrec.features.augment import Augmentation
 from spkrec.features.frontend import FrontEnd
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, chosen
@@ -18,11 +20,15 @@ def configure(parser: Parser) -> None:
     add_audio_tables(parser)
     parser.option("subsample", 1, "in the end, keep every n-th frame")
     parser.settings(FrontEnd)
+    parser.settings(Augmentation)
 
 
 def run(args: Args) -> None:
     require(args.subsample >= 1, "--subsample is at least 1")
     front_end = chosen(FrontEnd, args)
     map_audio(
-        args, front_end.rate, lambda batch: [frames[:: args.subsample] for frames in front_end.extract(batch)]
+        args,
+        front_end.rate,
+        lambda batch: [frames[:: args.subsample] for frames in front_end.extract(batch)],
+        chosen(Augmentation, args),
     )

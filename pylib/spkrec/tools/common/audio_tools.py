@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, SpkrecError, describe, require
+from spkrec.features.augment import Augmentation
 from spkrec.features.spectrum import Frames, SpectrumSettings, in_one_pass
 from spkrec.io.audio import AudioSettings
 from spkrec.io.recordings import Recording, Recordings
@@ -18,6 +19,7 @@ from spkrec.tools.common.mapping import add_output, open_output, say_count
 from spkrec.tools.common.options import Args, Parser, chosen
 
 _BYTES_PER_TASK = 1 << 21
+_UNCHANGED = Augmentation()
 
 Outcome = tuple[str, Array | Exception]
 Chosen = TypeVar("Chosen", bound=SpectrumSettings)
@@ -39,7 +41,12 @@ def _size(recording: Recording) -> int:
     return _BYTES_PER_TASK
 
 
-def map_audio(args: Args, rate: int, extract: Callable[[list[Array]], list[Array]]) -> None:
+def map_audio(
+    args: Args,
+    rate: int,
+    extract: Callable[[list[Array]], list[Array]],
+    augmentation: Augmentation = _UNCHANGED,
+) -> None:
     """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
     audio_settings = chosen(AudioSettings, args)
@@ -52,13 +59,14 @@ def map_audio(args: Args, rate: int, extract: Callable[[list[Array]], list[Array
 
     def cut(recording: Recording, samples: Array | Exception) -> Iterator[Outcome]:
         for key, segment in recording.utterances.items():
-            if segment is None or isinstance(samples, Exception):
-                yield key, samples
-                continue
-            try:
-                yield key, samples[segment.samples(len(samples), rate)]
-            except SpkrecError as error:
-                yield key, error.with_traceback(None)
+            part = samples
+            if not isinstance(samples, Exception):
+                try:
+                    part = samples[segment.samples(len(samples), rate)] if segment else samples
+                    part = augmentation.apply(key, part, rate)
+                except SpkrecError as error:
+                    part = error.with_traceback(None)
+            yield augmentation.prefix + key, part
 
     def extract_one(samples: Array | Exception) -> Array | Exception:
         try:
