@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # How stages and steps run tools. Every run leaves a log and a record, and is skipped while its record stands.
-# SPKREC_CMD is the launcher, SPKREC_NJ the number of jobs, and SPKREC_LOGS the folder for logs and records.
+# SPKREC_CMD is the launcher, SPKREC_NJ the number of jobs, SPKREC_LOGS the folder for logs and records, and
+# SPKREC_DEVICE the device that steps give to the tools that take one.
 set -euo pipefail
 [ -n "${SPKREC_ROOT:-}" ] || . "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
 . "$SPKREC_ROOT/utils/options.sh"
 export SPKREC_CMD=${SPKREC_CMD:-run_local} SPKREC_NJ=${SPKREC_NJ:-1} SPKREC_LOGS=${SPKREC_LOGS:-exp/log}
-export PATH=$SPKREC_ROOT/steps:$SPKREC_ROOT/local:$PATH
+export SPKREC_DEVICE=${SPKREC_DEVICE:-cpu} PATH=$SPKREC_ROOT/steps:$SPKREC_ROOT/local:$PATH
 [ -d "$SPKREC_LOGS" ] || mkdir -p "$SPKREC_LOGS"
 
 # needs COUNT "$@": a step with too few arguments shows the comment that opens it.
@@ -17,6 +18,8 @@ needs() {
 }
 
 is_local() { case $SPKREC_CMD in *run_local*) ;; *) return 1 ;; esac }
+
+wants_gpu() { [[ " $* " = *" --device"[=\ ]"cuda "* ]]; }
 
 # Sets `log_stem` from a name, which is usually the path of the output.
 name_log() {
@@ -53,6 +56,7 @@ launch() {
     threads=$((SPKREC_NJ > jobs ? SPKREC_NJ / jobs : 1))
     launcher+=(--num-threads "$threads")
   fi
+  if wants_gpu "$@"; then launcher+=(--gpu 1); fi
   OMP_NUM_THREADS=$threads "${launcher[@]}" "JOB=1:$jobs" "$log_stem.JOB.log" spkrec "--record=$log_stem.JOB.done" "$@"
   for ((job = 1; job <= jobs; job++)); do
     echo "$log_stem.$job.done" >>"$SPKREC_LOGS/records"
@@ -97,6 +101,7 @@ map_table() {
   local input=$1 stem=${2%.scp} jobs
   jobs=$(count_jobs "$input" "$3")
   shift 3
+  if is_local && wants_gpu "$@"; then jobs=1; fi # more would only queue for the one GPU
   if [ "$jobs" -eq 1 ]; then
     launch "$stem" 1 "$@" "scp:$input" "ark,scp:$stem.1.ark,$stem.scp"
   else

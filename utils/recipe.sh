@@ -15,6 +15,8 @@ option stop_stage 99 "last stage to run"
 option nj "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)" "jobs at a time"
 option seed 0 "the same seed and settings give the same scores"
 option cmd "$cmd" "the launcher, with its options"
+option device cpu "cuda runs the UBM, statistics, i-vectors, PCA and x-vectors on a GPU"
+choices device cpu cuda
 
 # An absolute path with no links in it, whether or not it exists yet.
 physical_path() {
@@ -68,9 +70,11 @@ start_recipe() {
   check_folders
   . "$root/path.sh"
   SPKREC_CMD=$(anchored_launcher) || die "--cmd has an unmatched quote"
-  export SPKREC_CMD SPKREC_NJ=$nj SPKREC_CALLER=$PWD
+  export SPKREC_CMD SPKREC_NJ=$nj SPKREC_DEVICE=$device SPKREC_CALLER=$PWD
   name=$(printf %s "$SPKREC_CMD" | xargs printf '%s\n' | sed -n 1p)
   command -v "$name" >/dev/null || die "--cmd: the launcher '$name' is not on PATH"
+  # On a cluster the GPUs are on other machines, and the first job that needs one does this check.
+  case $device:$name in cuda:*run_local | cuda:*run.pl) spkrec check-device --device=cuda ;; esac
   mkdir -p "$work" || die "--work $work: cannot be made"
   cd "$work"
   exec 9>>.spkrec-work
