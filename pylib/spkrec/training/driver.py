@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -13,13 +12,13 @@ from typing import Any
 from spkrec import records
 from spkrec.arrays import Array
 from spkrec.errors import require
-from spkrec.io.files import replacing
-from spkrec.io.models import read_model, save_model
+from spkrec.io.models import read_model
 from spkrec.io.tables import Table
 from spkrec.log import PROGRESS, say
 from spkrec.models.trainer import Checkpoint, State, Sums, Trainer, add_sums
 from spkrec.parallel import read_ahead
 from spkrec.settings import Settings, setting
+from spkrec.training.checkpoints import Checkpoints
 
 
 @dataclass(frozen=True)
@@ -72,14 +71,12 @@ class Loop:
         )
         self.table.note_files()
         self._rspecifier, self._settings = rspecifier, settings
-        self._folder = f"{output}.training"
-        self._checkpoint = os.path.join(self._folder, "checkpoint")
-        self._resumable = records.current_command() is not None
+        self._checkpoints = Checkpoints(output, wanted=bool(settings.cmd))
         require(not settings.cmd or (output != "-" and output[:1] != "|"), "--cmd needs a file to train into")
 
     def run(self, trainer: Trainer[State, Sums], start: Callable[[], State]) -> State:
         settings = self._settings
-        point = self._resume() or self._save(Checkpoint(start(), 0, None, False))
+        point = self._checkpoints.resume() or self._checkpoints.save(Checkpoint(start(), 0, None, False))
         budget = settings.cache_mb << 20 if settings.iterations - point.iteration > 1 else 0
         blocks = _Blocks(lambda: trainer.blocks(point.state, self.table), budget)
         while point.iteration < settings.iterations and not point.converged:
@@ -92,7 +89,7 @@ class Loop:
             converged = abs(gain) < settings.tolerance * abs(objective)
             point = Checkpoint(trainer.update(point.state, sums), point.iteration + 1, objective, converged)
             del sums
-            self._save(point)
+            self._checkpoints.save(point)
             say(
                 f"{PROGRESS} {point.iteration}/{settings.iterations} iterations: "
                 f"objective {objective:.5f}, {time.perf_counter() - began:.2f} s"
@@ -102,32 +99,14 @@ class Loop:
 
     def clean_up(self) -> None:
         """Call once the model is saved."""
-        if self._resumable or self._settings.cmd:
-            records.forget(self._folder)
-            shutil.rmtree(self._folder, ignore_errors=True)
-
-    def _resume(self) -> Checkpoint | None:
-        if not self._resumable or records.why_stale(f"{self._checkpoint}.done", records.current_command()):
-            return None
-        point: Checkpoint = read_model(self._checkpoint)[0]
-        say(f"resuming after iteration {point.iteration}")
-        return point
-
-    def _save(self, point: Checkpoint) -> Checkpoint:
-        if self._resumable or self._settings.cmd:
-            save_model(self._checkpoint, point)
-            content = records.dump()
-            with replacing(f"{self._checkpoint}.done") as stream:
-                stream.write(content)
-            records.forget(f"{self._checkpoint}.done")
-        return point
+        self._checkpoints.clean_up()
 
     def _from_jobs(self, trainer: Trainer[State, Sums], point: Checkpoint) -> Sums:
         jobs = max(1, min(self._settings.nj, len(self.table.locations or ())))
         name = f"{type(trainer).__module__.rpartition('.')[2]}.{type(trainer).__name__}"
-        sums = os.path.join(self._folder, "sums")
+        sums = os.path.join(self._checkpoints.folder, "sums")
         job = ["spkrec", f"--record={sums}.JOB.done", "accumulate", f"--shard=JOB/{jobs}"]
-        job += [name, self._checkpoint, self._rspecifier, f"{sums}.JOB"]
+        job += [name, self._checkpoints.path, self._rspecifier, f"{sums}.JOB"]
         launcher = [*shlex.split(self._settings.cmd), f"JOB=1:{jobs}", f"{sums}.JOB.log"]
         failed = subprocess.run(launcher + job, close_fds=False).returncode
         require(not failed, f"a job of iteration {point.iteration + 1} failed")
