@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lint and check the format of all code. It needs the `lint` extra: utils/setup_venv.sh lint
+# Lint and check the format of all code. It needs: utils/setup_venv.sh lint neural
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . ./path.sh

@@ -1,12 +1,25 @@
 #!/usr/bin/env bash
-# Build .venv at the versions in constraints.txt, unless it is ready. Usage: setup_venv.sh [EXTRA]
+# Build .venv at the versions in constraints.txt, unless it is ready.
+# Usage: setup_venv.sh [EXTRA...]    The extras are neural (PyTorch), test and lint.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-extra=${1:-}
-marker=.venv/ready$extra
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+case ${1:-} in -h | --help) sed -n '2,3s/^# //p' utils/setup_venv.sh && exit ;; esac
+[ -f pylib/spkrec/cli.py ] ||
+  fail "this working copy has no sources; add packages with the pip that installed spkrec, and run spkrec init here"
+markers=(.venv/ready) extras=
+for extra in "$@"; do
+  case $extra in neural | test | lint) ;; *) fail "there is no extra '$extra'; choose from neural, test and lint" ;; esac
+  markers+=(".venv/ready-$extra") extras+=${extras:+,}$extra
+done
 # A venv does not survive a move, so its place is part of what must be unchanged.
 wanted="$(pwd -P) $(cat pyproject.toml constraints.txt | cksum)"
-is_ready() { [ -f "$marker" ] && [ "$(cat "$marker")" = "$wanted" ]; }
+is_ready() {
+  for marker in "${markers[@]}"; do [ -f "$marker" ] && [ "$(cat "$marker")" = "$wanted" ] || return 1; done
+}
 is_ready && exit
 
 find_python() {
@@ -17,8 +30,7 @@ find_python() {
       return
     fi
   done
-  echo "error: spkrec needs Python 3.11 or newer; put it on PATH, or name it in PYTHON" >&2
-  return 1
+  fail "spkrec needs Python 3.11 or newer; put it on PATH, or name it in PYTHON"
 }
 python=$(find_python)
 exec 8>>.venv.lock
@@ -26,15 +38,10 @@ exec 8>>.venv.lock
 is_ready && exit
 
 echo "Installing into $(pwd -P)/.venv; this happens once." >&2
-"$python" -m venv .venv || {
-  echo "error: $python could not make a venv; on Debian and Ubuntu, install python3-venv" >&2
-  exit 1
-}
-if ! .venv/bin/python -m pip install --constraint constraints.txt --editable ".${extra:+[$extra]}" >.venv/install.log 2>&1; then
+"$python" -m venv .venv || fail "$python could not make a venv; on Debian and Ubuntu, install python3-venv"
+if ! .venv/bin/python -m pip install --constraint constraints.txt --editable ".${extras:+[$extras]}" >.venv/install.log 2>&1; then
   tail -n 15 .venv/install.log >&2
-  echo "error: the installation failed; see $(pwd -P)/.venv/install.log" >&2
-  exit 1
+  fail "the installation failed; see $(pwd -P)/.venv/install.log"
 fi
 .venv/bin/python -m compileall -q pylib
-echo "$wanted" >.venv/ready
-echo "$wanted" >"$marker"
+for marker in "${markers[@]}"; do echo "$wanted" >"$marker"; done

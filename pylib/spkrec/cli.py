@@ -17,7 +17,8 @@ REDOING = "redoing, because"
 def _usage() -> str:
     lines = ["usage: spkrec TOOL [options] INPUTS... OUTPUTS...", "       spkrec TOOL --help"]
     for group in GROUPS:
-        lines += ["", f"{group}:", *(f"  {name:26} {purpose}" for name, purpose in purposes(group).items())]
+        if tools := purposes(group):
+            lines += ["", f"{group}:", *(f"  {name:26} {purpose}" for name, purpose in tools.items())]
     return "\n".join(lines)
 
 

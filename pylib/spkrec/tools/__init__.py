@@ -7,6 +7,8 @@ its help.
 import os
 
 GROUPS = (
+    "Getting started",
+    "Enrolling and identifying",
     "Tables and models",
     "Data directories",
     "Features",
