@@ -5,11 +5,16 @@ import os
 import signal
 import sys
 from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from spkrec import __version__, records
 from spkrec.errors import SpkrecError, describe
 from spkrec.log import say
 from spkrec.tools import GROUPS, TOOLS, purposes
+
+if TYPE_CHECKING:
+    from spkrec.tools.common.options import Parser
 
 REDOING = "redoing, because"
 
@@ -22,12 +27,17 @@ def _usage() -> str:
     return "\n".join(lines)
 
 
-def _run_tool(name: str, words: list[str]) -> None:
+def load_tool(name: str) -> tuple[ModuleType, "Parser"]:
     from spkrec.tools.common.options import Parser
 
     tool = import_module(f"spkrec.tools.{name.replace('-', '_')}")
     parser = Parser(name, tool.__doc__ or "")
     tool.configure(parser)
+    return tool, parser
+
+
+def _run_tool(name: str, words: list[str]) -> None:
+    tool, parser = load_tool(name)
     tool.run(parser.parse(words))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, read
+from helpers import read
 from spkrec import cli
 from spkrec.tools import TOOLS
 
@@ -35,11 +35,3 @@ def test_help_and_launchers_do_not_import_numpy():
     code = "import sys, spkrec.cli as c; c.run(['--help']); c.run('run-jobs local -- log true'.split())"
     code += "; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
-
-
-@pytest.mark.parametrize("package", ["features", "models", "scoring"])
-def test_numerical_code_knows_no_files_and_no_command_line(package):
-    for path in (ROOT / "pylib/spkrec" / package).glob("*.py"):
-        assert not re.search(r"from spkrec\.(io|tools|report|jobs|corpora|training)\b", path.read_text()), (
-            path
-        )

@@ -21,13 +21,13 @@ GROUP = "Data directories"
 def configure(parser: Parser) -> None:
     parser.operand("data", "a Kaldi data directory")
     parser.operand("parts", "how many")
-    parser.option("per_speaker", False, "keep each speaker's utterances together instead")
+    parser.option("by_speaker", False, "keep each speaker's utterances together instead")
 
 
 def run(args: Args) -> None:
     data = read_data(args.data)
     recording_of = {key: data.recording_of(key) for key in data.speaker_of}
-    groups = list(group_by_value(data.speaker_of if args.per_speaker else recording_of).values())
+    groups = list(group_by_value(data.speaker_of if args.by_speaker else recording_of).values())
     is_possible = args.parts.isdecimal() and 1 <= int(args.parts) <= len(groups)
     require(is_possible, f"{args.data} splits into 1 to {len(groups)} parts, not {args.parts}")
     seconds, parts = data.files.get("utt2dur", {}), int(args.parts)
