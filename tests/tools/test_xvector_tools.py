@@ -1,0 +1,151 @@
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import read, write
+from spkrec import cli, records
+from spkrec.io.models import save_model
+from spkrec.io.tables import Table
+from spkrec.io.text import read_map, write_map
+from spkrec.models.xvector_training import Training, XvectorSettings
+from spkrec.training.checkpoints import Checkpoints
+from spkrec.training.chunks import Chunks, list_sources, split
+
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+TRAIN = ("train-xvector", "--batch-size=16", "--min-chunk=30", "--max-chunk=50")
+
+
+def voices(takes, seed):
+    """Six speakers who differ only in which column echoes the first, which no single frame shows."""
+    random, frames = np.random.default_rng(seed), {}
+    for speaker in range(6):
+        for take in range(takes):
+            values = random.normal(size=(random.integers(25, 120), 7))
+            values[:, 1 + speaker] = np.roll(values[:, 0], 1)
+            frames[f"s{speaker}-{take}"] = (5 * values + 20).astype("f4")
+    return frames
+
+
+@pytest.fixture
+def corpus():
+    frames = voices(20, 0)
+    write("ark,scp:feats.ark,feats.scp", frames)
+    write_map("utt2spk", {key: key[:2] for key in frames})
+    return frames
+
+
+@needs_torch
+@pytest.mark.parametrize("bfloat16", ["true", "false"])
+def test_a_network_learns_voices_and_tells_new_utterances_apart(spkrec, corpus, bfloat16):
+    write("ark:new.ark", voices(10, 1))
+    errors = []
+    for epochs in (0.01, 12):
+        spkrec(*TRAIN, f"--epochs={epochs}", f"--bfloat16={bfloat16}", "scp:feats.scp", "utt2spk", "x.mdl")
+        held_out = float(spkrec.log.rpartition("accuracy ")[2].partition("%")[0])
+        spkrec("extract-xvectors", "x.mdl", "ark:new.ark", "ark:x.ark")
+        vectors = np.array(list(read("ark:x.ark").values())).reshape(6, 10, -1)
+        distances = np.linalg.norm(vectors[:, 5:, None] - vectors[:, :5].mean(1), axis=-1)
+        errors.append(np.mean(distances.argmin(-1) != np.arange(6)[:, None]))
+    assert errors[0] > 0.2
+    assert errors[1] < 0.05
+    assert held_out > 90
+
+
+@needs_torch
+def test_an_interrupted_run_resumes_to_the_same_bytes(spkrec, corpus, monkeypatch):
+    words = [*TRAIN, "--epochs=0.6", "--round-steps=3", "scp:feats.scp", "utt2spk"]
+    spkrec(*words, "whole.mdl")
+    spkrec(*words, "--seed=1", "other.mdl")
+    save = Checkpoints.save
+
+    def save_and_stop(self, point):
+        save(self, point)
+        raise KeyboardInterrupt
+
+    for name in ("_noted", "_command"):
+        monkeypatch.setattr(records, name, None)
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoints, "save", save_and_stop)
+        assert cli.run(["--record=done", *words, "broken.mdl"]) == 130
+    spkrec("--record=done", *words, "broken.mdl")
+    assert "resuming" in spkrec.log
+    assert "progress: 3/" not in spkrec.log
+    assert Path("broken.mdl").read_bytes() == Path("whole.mdl").read_bytes()
+    assert not np.allclose(
+        read("ark:other.mdl")["layers.0.weights"], read("ark:whole.mdl")["layers.0.weights"]
+    )
+    assert not Path("broken.mdl.training").exists()
+
+
+def test_chunks_are_runs_of_their_speakers_frames_and_never_from_a_held_out_utterance(corpus):
+    keys = list(corpus)
+    for copy, prefix in enumerate(["", "", "sp0.9-"]):
+        marked = {
+            prefix + key: [[copy, number, time, len(corpus[key])] for time in range(len(corpus[key]))]
+            for number, key in enumerate(keys)
+        }
+        write(f"ark,scp:{copy}.ark,{copy}.scp", {key: np.float32(rows) for key, rows in marked.items()})
+    tables = [Table(f"scp:{copy}.scp") for copy in range(3)]
+    settings = XvectorSettings(min_chunk=30, max_chunk=50, held_out=0.25)
+    kept, held_out = split(list_sources(tables, read_map("utt2spk"))[0], settings)
+    speakers = sorted({source.speaker for source in kept})
+    assert (len(held_out), len(speakers)) == (30, 12)
+    seen = set()
+    for chunks, labels in Chunks(tables, kept, speakers, 4).batches(80, settings, np.random.default_rng(0)):
+        assert 30 <= chunks.shape[1] <= 50
+        for chunk, label in zip(chunks.astype(int), labels, strict=True):
+            copy, number, start, length = chunk[0]
+            assert speakers[label] == ("sp0.9-" if copy == 2 else "") + keys[number][:2]
+            assert list(chunk[:, 2]) == [(start + time) % length for time in range(len(chunk))]
+            assert start + len(chunk) <= length or start == 0
+            seen.add((copy, keys[number]))
+    assert {key for _, key in seen} == corpus.keys() - {source.key for source in held_out}
+    assert {copy for copy, _ in seen} == {0, 1, 2}
+
+
+@needs_torch
+def test_bad_training_input_is_named(spkrec, corpus):
+    def error(*words, utt2spk="utt2spk"):
+        return spkrec.fails(*TRAIN, *words, utt2spk, "x.mdl")
+
+    write("ark,scp:narrow.ark,narrow.scp", {"s0-0": np.ones((30, 3))})
+    write("ark,scp:others.ark,others.scp", {"stranger": np.ones((30, 7))})
+    write_map("one", {"s0-0": "s0", "s0-1": "s0"})
+    write_map("more", {"s0-0": "s0", "s1-0": "s1", "absent": "s1"})
+    assert "narrow.scp: key s0-0: its shape is (30, 3)" in error("scp:feats.scp", "scp:narrow.scp")
+    assert "others.scp has none of the utterances" in error("scp:feats.scp", "scp:others.scp")
+    assert "give it as scp:FILE" in error("ark:feats.ark")
+    assert "at least two speakers" in error("scp:feats.scp", utt2spk="one")
+    assert "feats.scp has no entry for absent" in error("scp:feats.scp", utt2spk="more")
+    assert "--batch-size times --max-chunk" in error("--batch-size=100000000", "scp:feats.scp")
+
+
+def test_bad_frames_are_named_in_extraction(spkrec):
+    save_model("x.mdl", Training.start(7, 2, XvectorSettings()).network)
+    for frames, cause in [
+        (np.ones((9, 3)), "shape"),
+        (np.ones(7), "shape"),
+        (np.full((9, 7), 1e30), "overflow"),
+    ]:
+        write("ark:in.ark", {"good": np.ones((9, 7)), "bad": frames})
+        message = spkrec.fails("extract-xvectors", "x.mdl", "ark:in.ark", "ark:out.ark")
+        assert "key bad: " in message
+        assert cause in message
+
+
+def test_without_pytorch_extraction_works_and_training_says_what_to_install(corpus):
+    def run(*words):
+        code = "import sys; sys.modules['torch'] = None; from spkrec.cli import main; main()"
+        return subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
+
+    save_model("x.mdl", Training.start(7, 2, XvectorSettings()).network)
+    assert run("extract-xvectors", "x.mdl", "scp:feats.scp", "ark:x.ark").stderr.endswith(
+        "done 120, failed 0\n"
+    )
+    refused = run("train-xvector", "scp:feats.scp", "utt2spk", "y.mdl")
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "neural" in refused.stderr
