@@ -3,4 +3,4 @@
 . "$(dirname "$0")/../utils/jobs.sh"
 needs 3 "$@"
 
-map_table "$2" "$3" 1 compute-stats "${@:4}" "$1"
+map_table "$2" "$3" 1 compute-stats "--device=$SPKREC_DEVICE" "${@:4}" "$1"

@@ -3,4 +3,4 @@
 . "$(dirname "$0")/../utils/jobs.sh"
 needs 3 "$@"
 
-map_table "$2" "$3" 200 extract-ivectors "$1"
+map_table "$2" "$3" 200 extract-ivectors "--device=$SPKREC_DEVICE" "$1"

@@ -3,4 +3,4 @@
 . "$(dirname "$0")/../utils/jobs.sh"
 needs 3 "$@"
 
-map_table "$2" "$3" 1000 extract-supervectors "$1"
+map_table "$2" "$3" 1000 extract-supervectors "--device=$SPKREC_DEVICE" "$1"

@@ -3,4 +3,4 @@
 . "$(dirname "$0")/../utils/jobs.sh"
 needs 3 "$@"
 
-train "$3" train-ivector-extractor "${@:4}" "$1" "scp:$2" "$3"
+train "$3" train-ivector-extractor "--device=$SPKREC_DEVICE" "${@:4}" "$1" "scp:$2" "$3"

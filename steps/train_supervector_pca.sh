@@ -4,4 +4,4 @@
 . "$(dirname "$0")/../utils/jobs.sh"
 needs 3 "$@"
 
-train "$3" train-supervector-pca "${@:4}" "$1" "scp:$2" "$3"
+train "$3" train-supervector-pca "--device=$SPKREC_DEVICE" "${@:4}" "$1" "scp:$2" "$3"

@@ -3,4 +3,4 @@
 . "$(dirname "$0")/../utils/jobs.sh"
 needs 2 "$@"
 
-train "$2" train-ubm "${@:3}" "scp:$1" "$2"
+train "$2" train-ubm "--device=$SPKREC_DEVICE" "${@:3}" "scp:$1" "$2"

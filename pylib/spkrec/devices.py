@@ -1,19 +1,26 @@
 """Where kernels run: NumPy on the CPU, or PyTorch on a GPU. PyTorch is imported only when it is asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields, replace
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, require
+from spkrec.parallel import Item, Result, ordered_map
 from spkrec.settings import Settings, setting
+
+Holder = TypeVar("Holder")
 
 
 @dataclass(frozen=True)
 class DeviceSettings(Settings):
     device: str = setting("cpu", "where to compute; cuda needs PyTorch and a GPU", choices=("cpu", "cuda"))
+
+    def open(self) -> "Device":
+        return open_device(self.device)
 
 
 def import_torch() -> ModuleType:
@@ -38,14 +45,56 @@ def torch_device(name: str) -> Any:
     return torch.device(name)
 
 
+class BlockSize(NamedTuple):
+    """A CPU wants work that fits its cache, and a GPU enough to fill it."""
+
+    cpu: int
+    gpu: int
+
+
 class Device(NamedTuple):
+    """A kernel asks `device_of` its input, and computes with that device's `xp`."""
+
     xp: Any  # the array API's functions
     place: Any  # their `device` argument
 
     def put(self, array: Array) -> Array:
-        """A host array on this device. On the CPU it is the same array."""
-        moved: Array = array if self.xp is np else self.xp.asarray(array, device=self.place, copy=True)
+        """The array on this device; itself, if it is there already."""
+        if self.xp is np:
+            return to_host(array)
+        # A copy, since PyTorch cannot share the read-only arrays that tables give.
+        moved: Array = (
+            self.xp.asarray(array, device=self.place, copy=True) if device_of(array) is CPU else array
+        )
         return moved
+
+    def holding(self, holder: Holder) -> Holder:
+        """A dataclass with its own arrays on this device; itself, if they are there already."""
+        values = {item.name: getattr(holder, item.name) for item in fields(holder)}  # type: ignore[arg-type]
+        placed = {name: self.put(value) for name, value in values.items() if getattr(value, "ndim", 0)}
+        moved = {name: array for name, array in placed.items() if array is not values[name]}
+        return replace(holder, **moved) if moved else holder  # type: ignore[type-var]
+
+    def empty(self, *shape: int) -> Array:
+        """In float32, for products."""
+        array: Array = self.xp.empty(shape, dtype=self.xp.float32, device=self.place)
+        return array
+
+    def zeros(self, *shape: int) -> Array:
+        """In float64, for sums across blocks."""
+        array: Array = self.xp.zeros(shape, dtype=self.xp.float64, device=self.place)
+        return array
+
+    def block(self, size: BlockSize) -> int:
+        return size.cpu if self.xp is np else size.gpu
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """On the granted threads, or in turn where one block fills the device."""
+        return ordered_map(function, items) if self.xp is np else map(function, items)
+
+    def for_each(self, function: Callable[[Item], object], items: Iterable[Item]) -> None:
+        for _ in self.map(function, items):
+            pass
 
 
 CPU = Device(np, "cpu")

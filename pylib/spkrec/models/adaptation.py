@@ -1,11 +1,11 @@
 """MAP adaptation of a UBM's weights, means and variances (Reynolds, Quatieri and Dunn, 2000)."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from spkrec.arrays import Array
+from spkrec.devices import device_of
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm
 from spkrec.settings import Settings, setting
@@ -45,19 +45,19 @@ def adapt(ubm: Gmm, statistics: Array, settings: MapSettings) -> Adapted:
     With α = n/(n + r): the weight is proportional to α·n/T + (1 − α)·w, the offset is F/(n + r), and the
     ratio is (S + r)/(n + r) − offset². A component that saw no frames keeps the UBM's mean and variance.
     """
-    size, relevance = ubm.dimension, settings.relevance
-    counts = statistics[..., 0]
+    size, relevance, device = ubm.dimension, settings.relevance, device_of(statistics)
+    xp, counts = device.xp, statistics[..., 0]
     inverse = 1 / (counts + relevance)
-    weights = np.broadcast_to(ubm.weights, counts.shape)
+    weights = xp.broadcast_to(device.put(ubm.weights), counts.shape)
     if "weights" in settings.adapt:
-        shares = counts / counts.sum(axis=1, keepdims=True).clip(_TINY_COUNT)
+        shares = counts / xp.sum(counts, axis=1, keepdims=True).clip(_TINY_COUNT)
         weights = (counts * shares + relevance * weights) * inverse
-        weights /= weights.sum(axis=1, keepdims=True)
+        weights /= xp.sum(weights, axis=1, keepdims=True)
     first = statistics[..., 1 : 1 + size]
-    offsets = first * inverse[..., None] if "means" in settings.adapt else np.zeros_like(first)
+    offsets = first * inverse[..., None] if "means" in settings.adapt else xp.zeros_like(first)
     if "variances" not in settings.adapt:
-        return Adapted(weights, offsets, np.ones_like(offsets))
+        return Adapted(weights, offsets, xp.ones_like(offsets))
     ratios = statistics[..., 1 + size :] + relevance
     ratios *= inverse[..., None]
-    ratios -= np.square(offsets)
-    return Adapted(weights, offsets, np.maximum(ratios, settings.variance_floor, out=ratios))
+    ratios -= xp.square(offsets)
+    return Adapted(weights, offsets, xp.clip(ratios, settings.variance_floor, math.inf, out=ratios))

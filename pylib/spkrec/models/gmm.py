@@ -1,17 +1,28 @@
 """Gaussian mixtures with diagonal covariances: likelihoods, posteriors and their sums."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, fingerprint, spans
+from spkrec.devices import CPU, BlockSize, Device, device_of, to_host
 from spkrec.errors import SpkrecError, require
+from spkrec.parallel import batched
 
 # Posteriors below exp(-30) add nothing, and would become denormal numbers, which are slow.
 _LEAST_LOG_POSTERIOR = -30.0
-_BLOCK_POSTERIORS = 1 << 17
+_BLOCK_POSTERIORS = BlockSize(cpu=1 << 18, gpu=1 << 26)
 _LEAST_BLOCK_FRAMES = 256
+
+
+def checked_frames(frames: Array, size: int) -> Array:
+    """Frames of `size` dimensions on the host, in float32."""
+    if frames.ndim != 2 or frames.shape[1] != size:
+        raise SpkrecError(f"its shape is {frames.shape}, but the GMM takes frames of {size} dimensions")
+    require(not frames.size or np.abs(frames).max() <= LARGEST_VALUE, TOO_LARGE)
+    return frames.astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True)
@@ -77,49 +88,69 @@ class Gmm:
         return np.column_stack([constants, means / variances, -0.5 / variances]).astype(np.float32)
 
     def expand(self, frames: Array) -> Array:
-        """Rows of [1, z, z²]."""
-        size = self.dimension
-        if frames.ndim != 2 or frames.shape[1] != size:
-            raise SpkrecError(f"its shape is {frames.shape}, but the GMM takes frames of {size} dimensions")
-        require(not frames.size or np.abs(frames).max() <= LARGEST_VALUE, TOO_LARGE)
-        centre, deviation = self.units
-        standard = np.subtract(frames, centre, dtype=np.float32)
+        """Rows of [1, z, z²], from `checked_frames` on any device."""
+        size, device = self.dimension, device_of(frames)
+        centre, deviation = map(device.put, self.units)
+        standard = frames - centre
         standard /= deviation
-        expanded = np.empty((len(frames), 1 + 2 * size), np.float32)
+        expanded = device.empty(len(frames), 1 + 2 * size)
         expanded[:, 0] = 1
         expanded[:, 1 : 1 + size] = standard
-        expanded[:, 1 + size :] = np.square(standard, out=standard)
+        standard *= standard
+        expanded[:, 1 + size :] = standard
         return expanded
 
     def joint_log_likelihoods(self, expanded: Array) -> Array:
         """log(w·N(x)) as (components, frames): reductions over components then run along whole rows."""
-        joint: Array = self._coefficients @ expanded.T
+        joint: Array = device_of(expanded).put(self._coefficients) @ expanded.T
         return joint
 
     def _unnormalised_posteriors(self, expanded: Array) -> tuple[Array, Array, Array]:
-        joint = self.joint_log_likelihoods(expanded)
-        peak = joint.max(axis=0)
+        xp, joint = device_of(expanded).xp, self.joint_log_likelihoods(expanded)
+        peak = xp.max(joint, axis=0)
         joint -= peak
-        np.exp(joint.clip(_LEAST_LOG_POSTERIOR, 0, out=joint), out=joint)
-        totals = joint.sum(axis=0)
-        return joint, totals, peak + np.log(totals)
+        xp.exp(xp.clip(joint, _LEAST_LOG_POSTERIOR, 0.0, out=joint), out=joint)
+        totals = xp.ones_like(joint[:, 0]) @ joint  # twice as fast as a sum
+        return joint, totals, peak + xp.log(totals)
 
     def posteriors(self, frames: Array) -> tuple[Array, Array]:
         """Posteriors (frames, M), and each frame's log-likelihood."""
-        shares, totals, log_likelihoods = self._unnormalised_posteriors(self.expand(frames))
+        expanded = self.expand(checked_frames(frames, self.dimension))
+        shares, totals, log_likelihoods = self._unnormalised_posteriors(expanded)
         return (shares / totals).T, log_likelihoods
 
-    def accumulate(self, frames: Array, order: int = 2) -> GmmSums:
-        """The E-step. With order 1 the moments stop at Σγ·z."""
-        columns = 1 + order * self.dimension
-        moments = np.zeros((self.size, columns))
-        log_likelihood = 0.0
-        for block in spans(len(frames), max(_LEAST_BLOCK_FRAMES, _BLOCK_POSTERIORS // self.size)):
-            expanded = self.expand(frames[block])
+    def moments(self, utterances: Sequence[Array], order: int, device: Device) -> tuple[Array, float]:
+        """Σγ·[1, z, z²] of each utterance (n, M, 1 + order·D) on the device, and their total log-likelihood.
+
+        Short utterances share a block of posteriors. Long ones are cut up, and their sums are in float64.
+        """
+        xp, columns = device.xp, 1 + order * self.dimension
+        most = max(_LEAST_BLOCK_FRAMES, device.block(_BLOCK_POSTERIORS) // self.size)
+        pieces = [
+            (index, frames[part])
+            for index, frames in enumerate(utterances)
+            for part in spans(len(frames), 2 * most)
+        ]
+        are_whole = all(0 < len(frames) <= 2 * most for frames in utterances)
+        moments = (device.empty if are_whole else device.zeros)(len(utterances), self.size, columns)
+        log_likelihood = device.zeros()
+        for block in batched(pieces, most, lambda piece: len(piece[1])):
+            expanded = self.expand(device.put(np.concatenate([frames for _, frames in block])))
             shares, totals, log_likelihoods = self._unnormalised_posteriors(expanded)
-            moments += shares @ (expanded[:, :columns] / totals[:, None])
-            log_likelihood += float(log_likelihoods.sum(dtype=np.float64))
-        return GmmSums(moments, log_likelihood, len(frames))
+            log_likelihood += xp.sum(log_likelihoods, dtype=xp.float64)
+            scaled, own = expanded[:, :columns] / totals[:, None], slice(0)
+            for index, frames in block:
+                own = slice(own.stop, own.stop + len(frames))
+                if are_whole:
+                    xp.matmul(shares[:, own], scaled[own], out=moments[index])
+                else:
+                    moments[index] += shares[:, own] @ scaled[own]
+        return moments, float(log_likelihood)
+
+    def accumulate(self, frames: Array, device: Device = CPU) -> GmmSums:
+        """The E-step, on `checked_frames`."""
+        moments, log_likelihood = self.moments([frames], 2, device)
+        return GmmSums(to_host(moments)[0].astype(np.float64), log_likelihood, len(frames))
 
     def sample(self, count: int, random: "np.random.Generator") -> Array:
         chosen = random.choice(self.size, count, p=self.weights / self.weights.sum())

@@ -8,7 +8,7 @@ import numpy as np
 from spkrec.arrays import Array, spans
 from spkrec.errors import blaming, require
 from spkrec.models.adaptation import MapSettings, adapt
-from spkrec.models.gmm import Gmm
+from spkrec.models.gmm import Gmm, checked_frames
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched, ordered_map
@@ -65,7 +65,7 @@ class SpeakerGmms:
             for key, frames in batch:
                 with blaming(f"key {key}"):
                     require(frames.size, "it has no frames")
-                    parts.append(self.ubm.expand(frames))
+                    parts.append(self.ubm.expand(checked_frames(frames, self.ubm.dimension)))
             lengths = np.array([len(part) for part in parts])
             expanded, owner = np.concatenate(parts), np.repeat(np.arange(len(parts)), lengths)
             totals = np.zeros((len(parts), len(self.enrolled)))

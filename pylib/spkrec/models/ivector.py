@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.arrays import Array, spans
-from spkrec.models.linalg import BandedCholesky, pack, unpack
+from spkrec.devices import BlockSize, Device, device_of, to_host
+from spkrec.models.linalg import add_to_diagonals, cholesky, pack, unpack
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
-from spkrec.parallel import batched, for_each, ordered_map
+from spkrec.parallel import batched
 
-UTTERANCES_PER_TASK = 128
-_CACHED_MATRIX_CELLS = 1 << 21
+UTTERANCES_PER_TASK = BlockSize(cpu=128, gpu=1024)
+_BATCH_MATRICES = BlockSize(cpu=64, gpu=1024)
+_BATCH_CELLS = BlockSize(cpu=1 << 21, gpu=1 << 26)
 # Above this a precision, such as an hour-long recording's, may be too ill-conditioned for float32.
 _FLOAT32_PRECISION_LIMIT = 1e4
 
@@ -25,8 +27,8 @@ class Posteriors(NamedTuple):
     log_evidence: float  # Σ ½bᵀL⁻¹b − ½log|L|: the log-likelihood's gain over the UBM alone
 
 
-def matrices_per_batch(rank: int) -> int:
-    return min(64, max(4, _CACHED_MATRIX_CELLS // rank**2))
+def matrix_batches(count: int, rank: int, device: Device) -> Iterator[slice]:
+    return spans(count, min(device.block(_BATCH_MATRICES), max(4, device.block(_BATCH_CELLS) // rank**2)))
 
 
 def as_rows(statistics: list[Array]) -> Array:
@@ -41,7 +43,7 @@ def as_rows(statistics: list[Array]) -> Array:
 
 @dataclass(frozen=True)
 class Extractor:
-    loadings: Array  # T: (M, D, R), float32
+    loadings: Array  # T: (M, D, R), float32, on the device that is to compute
     ubm_fingerprint: int
 
     @property
@@ -51,12 +53,15 @@ class Extractor:
     @cached_property
     def products(self) -> Array:
         """The packed T_cᵀT_c, (M, R(R+1)/2): one product with the counts gives a whole block's precisions."""
-        packed = np.empty((len(self.loadings), self.rank * (self.rank + 1) // 2), np.float32)
+        device = device_of(self.loadings)
+        packed = device.empty(len(self.loadings), self.rank * (self.rank + 1) // 2)
 
         def fill(block: slice) -> None:
-            packed[block] = pack(self.loadings[block].mT.copy() @ self.loadings[block])
+            # The copy keeps NumPy from its slower routine for symmetric products.
+            loadings = self.loadings[block]
+            packed[block] = pack(device.xp.asarray(loadings, copy=True).mT @ loadings)
 
-        for_each(fill, spans(len(packed), matrices_per_batch(self.rank)))
+        device.for_each(fill, matrix_batches(len(packed), self.rank, device))
         return packed
 
     def checked(self, entries: Iterable[Entry]) -> Iterator[Entry]:
@@ -70,37 +75,35 @@ class Extractor:
 
         `out`, if given, holds the packed precisions and then the second moments.
         """
-        components, rank = len(self.loadings), self.rank
-        packed = np.matmul(rows[:, :components], self.products, out=out)
+        components, rank, device = len(self.loadings), self.rank, device_of(rows)
+        xp = device.xp
+        packed = xp.matmul(rows[:, :components], self.products, out=out)
         linear = rows[:, components:] @ self.loadings.reshape(-1, rank)
-        means = np.empty_like(linear)
+        means = xp.empty_like(linear)
         log_evidence = 0.0
-        for batch in spans(len(rows), matrices_per_batch(rank)):
+        for batch in matrix_batches(len(rows), rank, device):
             precisions = unpack(packed[batch], rank)
-            diagonals = np.einsum("nii->ni", precisions)
-            diagonals += 1
-            if diagonals.max() > _FLOAT32_PRECISION_LIMIT:
-                precisions = precisions.astype(np.float64)
-            factor = BandedCholesky(precisions)
-            mean = factor.solve(linear[batch, :, None])
-            means[batch] = mean[:, :, 0]
-            log_evidence += (
-                np.vecdot(means[batch], linear[batch]).sum(dtype=float) - factor.log_determinant
-            ) / 2
+            if xp.max(add_to_diagonals(precisions, 1)) > _FLOAT32_PRECISION_LIMIT:
+                precisions = xp.astype(precisions, xp.float64)
+            factor = cholesky(precisions)
+            means[batch] = factor.solve(linear[batch, :, None])[:, :, 0]
+            log_evidence -= factor.log_determinant / 2
             if second_moments:
                 moments = factor.invert()
-                moments += np.einsum("ni,nj->nij", means[batch], means[batch])
+                moments += xp.einsum("ni,nj->nij", means[batch], means[batch])
                 packed[batch] = pack(moments)
-        return Posteriors(means, packed if second_moments else packed[:0], float(log_evidence))
+        log_evidence += float(xp.sum(means * linear, dtype=xp.float64)) / 2
+        return Posteriors(means, packed if second_moments else packed[:0], log_evidence)
 
     def extract(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """An i-vector for each utterance's statistics."""
+        device = device_of(self.loadings)
 
         def extract_batch(batch: list[Entry]) -> list[Entry]:
-            means = self.posteriors(as_rows([matrix for _, matrix in batch])).means
-            return [(key, mean) for (key, _), mean in zip(batch, means, strict=True)]
+            means = self.posteriors(device.put(as_rows([matrix for _, matrix in batch]))).means
+            return list(zip((key for key, _ in batch), to_host(means), strict=True))
 
         _ = self.products  # made once, on all threads, before they need it
-        batches = batched(self.checked(entries), UTTERANCES_PER_TASK, lambda _: 1)
-        for extracted in ordered_map(extract_batch, batches):
+        batches = batched(self.checked(entries), device.block(UTTERANCES_PER_TASK), lambda _: 1)
+        for extracted in device.map(extract_batch, batches):
             yield from extracted

@@ -7,20 +7,21 @@ from functools import partial
 import numpy as np
 
 from spkrec.arrays import Array, spans
+from spkrec.devices import BlockSize, to_host
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm
-from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, Posteriors, as_rows, matrices_per_batch
-from spkrec.models.linalg import descending_eigen, orthonormal_basis, unpack
+from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, Posteriors, as_rows, matrix_batches
+from spkrec.models.linalg import add_to_diagonals, descending_eigen, orthonormal_basis, unpack
 from spkrec.models.statistics import checked_statistics
-from spkrec.models.trainer import Entry, Sampler
-from spkrec.parallel import batched, for_each, ordered_map
+from spkrec.models.trainer import Entry, OnDevice, Sampler
+from spkrec.parallel import batched
 from spkrec.settings import Settings, setting
 
 MAX_MODEL_BYTES = 32 << 30
-_BLOCK_BYTES = 384 << 20
-_MOST_BLOCK_UTTERANCES = 512
+_BLOCK_BYTES = BlockSize(cpu=384 << 20, gpu=1 << 30)
+_MOST_BLOCK_UTTERANCES = BlockSize(cpu=512, gpu=1024)
 _SAMPLE_BYTES = 256 << 20
-_TASK_CELLS = 1 << 21
+_TASK_CELLS = BlockSize(cpu=1 << 21, gpu=1 << 26)
 _LEAST_SAMPLED_UTTERANCES = 1024
 _POWER_ITERATIONS = 1
 _OVERSAMPLING = 20
@@ -54,7 +55,7 @@ def _principal_loadings(rows: Array, rank: int, random: np.random.Generator) -> 
     return loadings
 
 
-class ExtractorTrainer:
+class ExtractorTrainer(OnDevice):
     def start(self, sample: Sampler, ubm: Gmm, settings: ExtractorSettings) -> Extractor:
         """PCA of MAP-adapted supervectors, each component weighted by its share of the frames."""
         rank, (components, size) = settings.rank, ubm.means.shape
@@ -81,22 +82,26 @@ class ExtractorTrainer:
         del adapted
         guess = Extractor(loadings, ubm.fingerprint)
         # MAP shrinks the supervectors, so these loadings are too small. One iteration scales them.
-        parts = (rows[part] for part in spans(len(rows), _MOST_BLOCK_UTTERANCES))
+        parts = (rows[part] for part in spans(len(rows), self.device.block(_MOST_BLOCK_UTTERANCES)))
         return self.update(guess, self.accumulate(guess, parts))
 
     def blocks(self, state: Extractor, entries: Iterable[Entry]) -> Iterator[Array]:
         components, size, rank = state.loadings.shape
-        tasks = _BLOCK_BYTES // (4 * UTTERANCES_PER_TASK * (components * size + rank**2 // 2))
-        count = min(max(2, tasks // 2 * 2) * UTTERANCES_PER_TASK, _MOST_BLOCK_UTTERANCES)
+        fitting = self.device.block(_BLOCK_BYTES) // (4 * (components * size + rank**2 // 2))
+        pair = 2 * UTTERANCES_PER_TASK.cpu  # a task for each of two threads
+        count = min(max(1, fitting // pair) * pair, self.device.block(_MOST_BLOCK_UTTERANCES))
         return map(as_rows, batched((matrix for _, matrix in state.checked(entries)), count, lambda _: 1))
 
     def accumulate(self, state: Extractor, blocks: Iterable[Array]) -> ExtractorSums:
         """Threads share out a block's utterances to infer, then the components to add to."""
-        components, size, rank = state.loadings.shape
-        weighted, cross = np.zeros(state.products.shape), np.zeros((components * size, rank))
-        moments = np.zeros(rank * (rank + 1) // 2)
+        device, xp = self.device, self.device.xp
+        state, (components, size, rank) = device.holding(state), state.loadings.shape
+        weighted, cross = device.zeros(*state.products.shape), device.zeros(components * size, rank)
+        moments = device.zeros(rank * (rank + 1) // 2)
         log_evidence, frames, utterances = 0.0, 0.0, 0
-        held = np.empty((0, len(moments)), np.float32)  # reused, since fresh pages cost more than a copy
+        held = device.empty(0, len(moments))  # reused, since fresh pages cost more than a copy
+        width = max(256, min(device.block(_TASK_CELLS) // components, len(moments) // 4))
+        height = max(256, min(device.block(_TASK_CELLS) // rank, len(cross) // 8))
 
         def infer(rows: Array, part: slice) -> Posteriors:
             return state.posteriors(rows[part], second_moments=True, out=held[part])
@@ -105,38 +110,38 @@ class ExtractorTrainer:
             total, left, right = task
             total += left.T @ right
 
-        for rows in blocks:
+        for rows in map(device.put, blocks):
             if len(held) < len(rows):
-                held = np.empty((len(rows), len(moments)), np.float32)
-            parts = list(ordered_map(partial(infer, rows), spans(len(rows), UTTERANCES_PER_TASK)))
-            means = np.concatenate([part.means for part in parts])
+                held = device.empty(len(rows), len(moments))
+            tasks = spans(len(rows), device.block(UTTERANCES_PER_TASK))
+            parts = list(device.map(partial(infer, rows), tasks))
+            means = xp.concat([part.means for part in parts])
             log_evidence += sum(part.log_evidence for part in parts)
             counts, first, second = rows[:, :components], rows[:, components:], held[: len(rows)]
-            width = max(256, min(_TASK_CELLS // components, len(moments) // 4))
-            height = max(256, min(_TASK_CELLS // rank, len(cross) // 8))
             products = [(cross[part], first[:, part], means) for part in spans(len(cross), height)]
             products += [(weighted[:, part], counts, second[:, part]) for part in spans(len(moments), width)]
-            for_each(add_product, products)
-            moments += second.sum(axis=0)
-            frames, utterances = frames + float(counts.sum(dtype=np.float64)), utterances + len(rows)
+            device.for_each(add_product, products)
+            moments += xp.sum(second, axis=0)
+            frames, utterances = frames + float(xp.sum(counts, dtype=xp.float64)), utterances + len(rows)
         return ExtractorSums(
             weighted, cross.reshape(-1, size, rank), moments, log_evidence, frames, utterances
         )
 
     def update(self, state: Extractor, sums: ExtractorSums) -> Extractor:
         """T_c = C_c·A_c⁻¹; then the prior's spread, ΣE[wwᵀ]/N, moves into T (minimum divergence)."""
-        rank = state.rank
-        spread = np.linalg.cholesky(unpack(sums.moments[None], rank)[0] / sums.utterances)
-        loadings = np.empty_like(state.loadings)
+        device, xp, rank = self.device, self.device.xp, state.rank
+        sums = device.holding(sums)
+        spread = xp.linalg.cholesky(unpack(sums.moments[None], rank)[0] / sums.utterances)
+        loadings = device.empty(*state.loadings.shape)
 
         def solve(block: slice) -> None:
             normal = unpack(sums.weighted_moments[block], rank)
             # A component that saw no frames gets zero loadings, not a singular system.
-            np.einsum("nii->ni", normal)[...] += 1e-6
-            loadings[block] = np.linalg.solve(normal, sums.cross[block].mT).mT @ spread
+            add_to_diagonals(normal, 1e-6)
+            loadings[block] = xp.linalg.solve(normal, sums.cross[block].mT).mT @ spread
 
-        for_each(solve, spans(len(loadings), matrices_per_batch(rank)))
-        return Extractor(loadings, state.ubm_fingerprint)
+        device.for_each(solve, matrix_batches(len(loadings), rank, device))
+        return Extractor(to_host(loadings), state.ubm_fingerprint)
 
     def objective(self, sums: ExtractorSums) -> float:
         return sums.log_evidence / sums.frames

@@ -5,34 +5,56 @@ from functools import cache
 import numpy as np
 
 from spkrec.arrays import Array, spans
+from spkrec.devices import CPU, Device, device_of
 
 _DIRECT_SIZE = 13
-_BAND = 50
+_LEAST_BAND = 25
+_BANDS = 8
 # Eigenvalues are kept above this share of the largest, so that rank-deficient data stays finite.
 _EIGENVALUE_FLOOR = 1e-10
 
 
 @cache
-def _packing(size: int) -> tuple[Array, Array]:
+def _packing(size: int, device: Device) -> tuple[Array, Array]:
     rows, columns = np.tril_indices(size)
     position = np.empty((size, size), np.intp)
     position[rows, columns] = position[columns, rows] = np.arange(len(rows))
-    return rows * size + columns, position
+    return device.put(rows * size + columns), device.put(position.ravel())
+
+
+def _columns(rows: Array, chosen: Array) -> Array:
+    """NumPy gathers nearly twice as fast when it may wrap indices, rather than check them."""
+    return rows.take(chosen, axis=1, mode="wrap") if device_of(rows) is CPU else rows[:, chosen]
 
 
 def pack(matrices: Array) -> Array:
     """Symmetric matrices (n, R, R) to their lower triangles (n, R(R+1)/2)."""
-    return matrices.reshape(len(matrices), -1).take(_packing(matrices.shape[-1])[0], axis=1, mode="clip")
+    return _columns(matrices.reshape(len(matrices), -1), _packing(matrices.shape[-1], device_of(matrices))[0])
 
 
 def unpack(triangles: Array, size: int) -> Array:
-    return triangles.take(_packing(size)[1], axis=1, mode="clip")
+    return _columns(triangles, _packing(size, device_of(triangles))[1]).reshape(-1, size, size)
+
+
+def add_to_diagonals(matrices: Array, value: float) -> Array:
+    """In place, for a contiguous batch (n, R, R). Returns the diagonals."""
+    diagonals = matrices.reshape(len(matrices), -1)[:, :: matrices.shape[-1] + 1]
+    diagonals += value
+    return diagonals
+
+
+def _small_inverse_factor(matrices: Array) -> Array:
+    """NumPy has no triangular solver, but for a large c the factor of [[A, I], [I, cI]] has L⁻ᵀ below L."""
+    size = matrices.shape[-1]
+    bordered = np.tile(np.eye(2 * size, k=-size) + 1e200 * np.eye(2 * size), (len(matrices), 1, 1))
+    bordered[:, :size, :size] = matrices
+    return np.linalg.cholesky(bordered)[:, size:, :size].mT
 
 
 def _invert_factor(matrices: Array, inverse: Array) -> None:
     half = matrices.shape[-1] // 2
     if matrices.shape[-1] <= _DIRECT_SIZE:
-        inverse[...] = np.linalg.inv(np.linalg.cholesky(matrices))
+        inverse[...] = _small_inverse_factor(matrices)
         return
     top, bottom = inverse[:, :half, :half], inverse[:, half:, half:]
     _invert_factor(matrices[:, :half, :half], top)
@@ -63,7 +85,7 @@ class BandedCholesky:
         self._upper = matrices
         self._bands: list[tuple[slice, Array]] = []  # with the inverse of Uᵀ's block on the diagonal
         self.log_determinant = 0.0  # summed over the batch
-        for band in spans(matrices.shape[-1], _BAND):
+        for band in spans(matrices.shape[-1], max(_LEAST_BAND, matrices.shape[-1] // _BANDS)):
             width, above = band.stop - band.start, matrices[:, : band.start, band.start :]
             panel = matrices[:, band, band.start :]
             if band.start:
@@ -94,6 +116,32 @@ class BandedCholesky:
             inverse[:, rest, band], inverse[:, band, rest] = column, column.mT
             inverse[:, band, band] = transposed @ root + gains @ column
         return inverse
+
+
+class _TorchCholesky:
+    """`BandedCholesky` by PyTorch's batched calls, since on a GPU each small product would cost a launch."""
+
+    def __init__(self, matrices: Array) -> None:
+        self._xp = xp = device_of(matrices).xp
+        self._lower = xp.linalg.cholesky(matrices)
+        self.log_determinant = 2 * float(xp.sum(xp.log(xp.linalg.diagonal(self._lower)), dtype=xp.float64))
+
+    def solve(self, right: Array) -> Array:
+        solve, lower = self._xp.linalg.solve_triangular, self._lower
+        half = solve(lower, self._xp.astype(right, lower.dtype), upper=False)
+        solution: Array = solve(lower.mT, half, upper=True)
+        return solution
+
+    def invert(self) -> Array:
+        xp, lower = self._xp, self._lower
+        identity = xp.eye(lower.shape[-1], dtype=lower.dtype, device=lower.device)
+        root: Array = xp.linalg.solve_triangular(lower, identity, upper=False)
+        return root.mT @ root
+
+
+def cholesky(matrices: Array) -> BandedCholesky | _TorchCholesky:
+    """The one step of the kernels that each library does its own way. It may overwrite the matrices."""
+    return BandedCholesky(matrices) if device_of(matrices) is CPU else _TorchCholesky(matrices)
 
 
 def descending_eigen(symmetric: Array) -> tuple[Array, Array]:

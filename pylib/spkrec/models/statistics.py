@@ -4,42 +4,68 @@ Row c holds Σγ, Σγ·u and, at order 2, Σγ·u², where u = (x − μ_c)/σ_
 in its first two cells, 16 bits each, so that statistics from another UBM are refused.
 """
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from spkrec.arrays import Array
-from spkrec.errors import SpkrecError
-from spkrec.models.gmm import Gmm
+from spkrec.devices import CPU, BlockSize, Device, to_host
+from spkrec.errors import SpkrecError, blaming, require
+from spkrec.models.gmm import Gmm, checked_frames
 from spkrec.models.trainer import Entry
+from spkrec.parallel import batched
+
+_BATCH_CELLS = BlockSize(cpu=1 << 18, gpu=1 << 26)
+
+
+def _mark(ubm_fingerprint: int) -> list[int]:
+    return list(divmod(ubm_fingerprint, 1 << 16))
 
 
 class StatisticsMaker:
-    def __init__(self, ubm: Gmm, order: int = 1, frame_weight: float = 1.0) -> None:
-        self._ubm, self._order, self._frame_weight = ubm, order, frame_weight
+    def __init__(self, ubm: Gmm, order: int = 1, frame_weight: float = 1.0, device: Device = CPU) -> None:
+        self._ubm, self._order, self._device = ubm, order, device
+        means, variances = ubm.standard
+        ones = np.ones((ubm.size, 1))
+        # Whole rows of shifts and scales, so that each step is one pass over contiguous memory.
+        shifts = np.hstack([0 * ones, means, means**2][: order + 1])
+        scales = frame_weight * np.hstack([ones, variances**-0.5, 1 / variances][: order + 1])
+        self._units = device.put(np.stack([shifts, scales]))
 
-    @cached_property
-    def _units(self) -> tuple[Array, Array]:
-        """Whole rows of shifts and scales, so that each step is one pass over contiguous memory."""
-        means, variances = self._ubm.standard
-        ones = np.ones((len(means), 1))
-        shifts = np.hstack([0 * ones, means, means**2][: self._order + 1])
-        return shifts, self._frame_weight * np.hstack(
-            [ones, variances**-0.5, 1 / variances][: self._order + 1]
-        )
+    def _make(self, utterances: Sequence[Array]) -> Array:
+        size, device = self._ubm.dimension, self._device
+        moments, _ = self._ubm.moments(utterances, self._order, device)
+        shifts, scales = device.xp.astype(self._units, moments.dtype)
+        moments -= moments[..., :1] * shifts
+        if self._order == 2:
+            moments[..., 1 + size :] -= 2 * shifts[:, 1 : 1 + size] * moments[..., 1 : 1 + size]
+        statistics = device.empty(len(moments), len(shifts) + 1, shifts.shape[1])
+        moments *= scales
+        statistics[:, :-1] = moments
+        statistics = to_host(statistics)
+        statistics[:, -1] = 0
+        statistics[:, -1, :2] = _mark(self._ubm.fingerprint)
+        return statistics
 
     def __call__(self, frames: Array) -> Array:
-        size, (shifts, scales) = self._ubm.dimension, self._units
-        moments = self._ubm.accumulate(frames, self._order).moments
-        moments -= moments[:, :1] * shifts
-        if self._order == 2:
-            moments[:, 1 + size :] -= 2 * shifts[:, 1 : 1 + size] * moments[:, 1 : 1 + size]
-        moments *= scales
-        statistics = np.zeros((len(moments) + 1, moments.shape[1]), np.float32)
-        statistics[:-1] = moments
-        statistics[-1, :2] = divmod(self._ubm.fingerprint, 1 << 16)
+        statistics: Array = self._make([checked_frames(frames, self._ubm.dimension)])[0]
         return statistics
+
+    def extract(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Statistics for each utterance's frames, many utterances at a time."""
+
+        def extract_batch(batch: list[Entry]) -> list[Entry]:
+            utterances = []
+            for key, frames in batch:
+                with blaming(f"key {key}"):
+                    require(frames.size, "it has no frames")
+                    utterances.append(checked_frames(frames, self._ubm.dimension))
+            return list(zip((key for key, _ in batch), self._make(utterances), strict=True))
+
+        made = self._order * self._ubm.means.size
+        batches = batched(entries, self._device.block(_BATCH_CELLS), lambda entry: entry[1].size + made)
+        for extracted in self._device.map(extract_batch, batches):
+            yield from extracted
 
 
 def checked_statistics(
@@ -47,7 +73,7 @@ def checked_statistics(
 ) -> Iterator[Entry]:
     """Statistics (M, 1 + order·D) from the UBM with this fingerprint and (M, D), without their last row."""
     components, size = shape
-    mark = list(divmod(ubm_fingerprint, 1 << 16))
+    mark = _mark(ubm_fingerprint)
     for key, matrix in entries:
         if matrix.shape not in ((components + 1, 1 + size), (components + 1, 1 + 2 * size)):
             raise SpkrecError(

@@ -7,17 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from spkrec.arrays import Array, spans
+from spkrec.devices import CPU, BlockSize, Device, device_of, to_host
 from spkrec.errors import require
 from spkrec.models.adaptation import Adapted, MapSettings, adapt
 from spkrec.models.gmm import Gmm
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
-from spkrec.parallel import batched, ordered_map
+from spkrec.parallel import batched
 from spkrec.settings import setting
 
-_CACHED_CELLS = 1 << 16
-_BLOCK_UTTERANCES = 256
-_BLOCK_BYTES = 48 << 20
+_CACHED_CELLS = BlockSize(cpu=1 << 16, gpu=1 << 24)
+_BLOCK_UTTERANCES = BlockSize(cpu=256, gpu=2048)
+_BLOCK_BYTES = BlockSize(cpu=48 << 20, gpu=512 << 20)
 
 
 class _Formulas:
@@ -28,7 +29,12 @@ class _Formulas:
 
     def __init__(self, maker: "SupervectorMaker", statistics: Array) -> None:
         self._maker, self._ubm, self._statistics = maker, maker.ubm, statistics
+        self._device = device_of(statistics)
+        self._xp = self._device.xp
         self._adapted: Adapted = adapt(maker.ubm, statistics, maker.adaptation)
+
+    def _put(self, constants: Array) -> Array:
+        return self._device.put(constants.astype(np.float32, copy=False))
 
     @cached_property
     def _middle(self) -> Array:
@@ -37,16 +43,16 @@ class _Formulas:
 
     @cached_property
     def _distances(self) -> Array:
-        distances: Array = self._adapted.offsets / np.sqrt(self._middle)
+        distances: Array = self._adapted.offsets / self._xp.sqrt(self._middle)
         return distances
 
     def normalised(self) -> Array:
         """The standard supervector: (Σᵁ)⁻¹(μˢ − μᵁ)."""
-        block: Array = self._adapted.offsets / self._maker.deviations
+        block: Array = self._adapted.offsets / self._put(self._maker.deviations)
         return block
 
     def means(self) -> Array:
-        block: Array = self._adapted.offsets * self._maker.deviations + self._ubm.means.astype(np.float32)
+        block: Array = self._adapted.offsets * self._put(self._maker.deviations) + self._put(self._ubm.means)
         return block
 
     def weights(self) -> Array:
@@ -54,11 +60,11 @@ class _Formulas:
 
     def likelihoods(self) -> Array:
         """The mean over all frames of log(w·N(x)), which is linear in their mean [1, z, z²]."""
-        count, size = len(self._statistics), self._ubm.dimension
-        means, variances = (part.astype(np.float32) for part in self._ubm.standard)
-        counts, (first, second) = self._statistics[..., 0], np.split(self._statistics[..., 1:], 2, axis=2)
-        shifts, ones = first * np.sqrt(variances), np.ones(self._ubm.size, np.float32)
-        moments = np.empty((count, 1 + 2 * size), np.float32)
+        xp, statistics, size = self._xp, self._statistics, self._ubm.dimension
+        means, variances = map(self._put, self._ubm.standard)
+        counts, first, second = statistics[..., 0], statistics[..., 1 : 1 + size], statistics[..., 1 + size :]
+        shifts, ones = first * xp.sqrt(variances), xp.ones_like(means[:, 0])
+        moments = self._device.empty(len(statistics), 1 + 2 * size)
         moments[:, 0] = counts @ ones
         moments[:, 1 : 1 + size] = counts @ means + ones @ shifts
         moments[:, 1 + size :] = counts @ means**2 + ones @ (2 * means * shifts + variances * second)
@@ -66,15 +72,17 @@ class _Formulas:
 
     def bhattacharyya(self) -> Array:
         """Per component: ((Σˢ + Σᵁ)/2)^−½ (μˢ − μᵁ), then diag(((Σˢ + Σᵁ)/2)^½ (Σˢ)^−½), then wᵁ/wˢ."""
-        spreads = np.sqrt(self._middle / self._adapted.ratios)
-        weights = (self._ubm.weights / self._adapted.weights)[..., None]
-        return np.concatenate([self._distances, spreads, weights], axis=2, dtype=np.float32)
+        xp = self._xp
+        spreads = xp.sqrt(self._middle / self._adapted.ratios)
+        weights = xp.astype(self._device.put(self._ubm.weights) / self._adapted.weights, xp.float32)
+        block: Array = xp.concat([self._distances, spreads, weights[..., None]], axis=2)
+        return block
 
     def hellinger(self) -> Array:
         """√(1 − BC), with −log BC = Σ ¼·log(1 + (1 − v)²/4v) + d²/(4(1 + v))."""
-        ratios = self._adapted.ratios
-        terms = 2 * np.log(1 + np.square(1 - ratios) / (4 * ratios)) + np.square(self._distances)
-        block: Array = np.sqrt(-np.expm1(terms @ np.full(self._ubm.dimension, -1 / 8, np.float32)))
+        xp, ratios = self._xp, self._adapted.ratios
+        terms = 2 * xp.log(1 + xp.square(1 - ratios) / (4 * ratios)) + xp.square(self._distances)
+        block: Array = xp.sqrt(-xp.expm1(terms @ xp.full_like(terms[0, 0], -1 / 8)))
         return block
 
 
@@ -126,26 +134,32 @@ class SupervectorMaker:
         deviations: Array = np.sqrt(self.ubm.variances).astype(np.float32)
         return deviations
 
-    def batches(self, entries: Iterable[Entry]) -> Iterator[tuple[list[str], Array]]:
+    def batches(self, entries: Iterable[Entry], device: Device) -> Iterator[tuple[list[str], Array]]:
         """Keys and checked statistics (n, M, 1 + 2D), few enough for their supervectors to be held."""
         checked = checked_statistics(entries, self.ubm.fingerprint, (self.ubm.size, self.ubm.dimension), 2)
-        count = min(_BLOCK_UTTERANCES, _BLOCK_BYTES // (4 * self.dimension))
+        count = min(device.block(_BLOCK_UTTERANCES), device.block(_BLOCK_BYTES) // (4 * self.dimension))
         for batch in batched(checked, count, lambda _: 1):
             yield [key for key, _ in batch], np.array([matrix for _, matrix in batch], np.float32)
 
     def make(self, statistics: Array) -> Array:
-        vectors = np.empty((len(statistics), self.dimension), np.float32)
-        for rows in spans(len(statistics), max(1, _CACHED_CELLS // self.ubm.means.size)):
-            formulas, count = _Formulas(self, statistics[rows]), rows.stop - rows.start
-            parts = [getattr(formulas, name)().reshape(count, -1) for name in self.blocks]
-            np.concatenate(parts, axis=1, out=vectors[rows])
+        device = device_of(statistics)
+        vectors = device.empty(len(statistics), self.dimension)
+        for rows in spans(len(statistics), max(1, device.block(_CACHED_CELLS) // self.ubm.means.size)):
+            formulas, columns = _Formulas(self, statistics[rows]), slice(0)
+            for name in self.blocks:
+                block = getattr(formulas, name)().reshape(rows.stop - rows.start, -1)
+                columns = slice(columns.stop, columns.stop + block.shape[1])
+                vectors[rows, columns] = block
         return vectors
 
     def extract(
-        self, entries: Iterable[Entry], reduce: Callable[[Array], Array] = lambda vectors: vectors
+        self,
+        entries: Iterable[Entry],
+        reduce: Callable[[Array], Array] = lambda vectors: vectors,
+        device: Device = CPU,
     ) -> Iterator[Entry]:
         def extract_batch(batch: tuple[list[str], Array]) -> list[Entry]:
-            return list(zip(batch[0], reduce(self.make(batch[1])), strict=True))
+            return list(zip(batch[0], to_host(reduce(self.make(device.put(batch[1])))), strict=True))
 
-        for extracted in ordered_map(extract_batch, self.batches(entries)):
+        for extracted in device.map(extract_batch, self.batches(entries, device)):
             yield from extracted

@@ -11,16 +11,16 @@ from functools import partial
 import numpy as np
 
 from spkrec.arrays import Array, spans
+from spkrec.devices import BlockSize, device_of, to_host
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm
 from spkrec.models.linalg import descending_eigen
 from spkrec.models.supervector import SupervectorMaker, SupervectorSettings
-from spkrec.models.trainer import Entry
-from spkrec.parallel import for_each, ordered_map
+from spkrec.models.trainer import Entry, OnDevice
 from spkrec.settings import setting
 
 MAX_MODEL_BYTES = 32 << 30
-_TASK_CELLS = 1 << 20
+_TASK_CELLS = BlockSize(cpu=1 << 20, gpu=1 << 27)
 # Deviations and variances below these shares are float32's rounding, not the data's.
 _LEAST_DEVIATION = 1e-6
 _LEAST_VARIANCE = 1e-6
@@ -48,7 +48,9 @@ class SupervectorPca:
         return vectors
 
     def extract(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        return self.maker.extract(entries, lambda vectors: self.standardise(vectors) @ self.directions)
+        return self.maker.extract(
+            entries, lambda vectors: self.standardise(vectors) @ self.directions, device_of(self.directions)
+        )
 
 
 @dataclass(frozen=True)
@@ -69,45 +71,55 @@ class PcaSums:
 
 
 def _moments(pca: SupervectorPca, statistics: Array) -> tuple[Array, int]:
-    vectors = pca.standardise(pca.maker.make(statistics))
-    sums = [vectors.sum(axis=0, dtype=float), np.square(vectors, out=vectors).sum(axis=0, dtype=float)]
-    return np.column_stack(sums), len(vectors)
+    xp, vectors = device_of(statistics).xp, pca.standardise(pca.maker.make(statistics))
+    first = xp.sum(vectors, axis=0, dtype=xp.float64)
+    vectors *= vectors
+    return xp.stack([first, xp.sum(vectors, axis=0, dtype=xp.float64)], axis=1), len(vectors)
 
 
 def _nystrom_directions(directions: Array, products: Array) -> Array:
     """The eigenvectors of Y(QᵀY)⁻¹Yᵀ, which is the best guess at the covariance C given Y = CQ."""
-    blocks = list(spans(len(products), max(1, _TASK_CELLS // products.shape[1])))
-    core = sum(ordered_map(lambda rows: directions[rows].T @ products[rows], blocks), np.zeros(1))
-    gram = sum(ordered_map(lambda rows: products[rows].T @ products[rows], blocks), np.zeros(1))
+    device = device_of(products)
+    blocks = list(spans(len(products), max(1, device.block(_TASK_CELLS) // products.shape[1])))
+
+    def inner(left: Array) -> Array:
+        return to_host(sum(device.map(lambda rows: device.xp.matmul(left[rows].T, products[rows]), blocks)))
+
+    core, gram = inner(directions), inner(products)
     values, vectors = descending_eigen((core + core.T) / 2)
     kept = values > values[0] * _LEAST_VARIANCE
     root = vectors[:, kept] / np.sqrt(values[kept])
     variances, rotation = descending_eigen(root.T @ gram @ root)
-    mixing = root @ rotation / np.sqrt(variances)
-    improved = np.empty((len(products), len(variances)), np.float32)
-    for_each(lambda rows: np.copyto(improved[rows], products[rows] @ mixing), blocks)
-    return improved
+    mixing = device.put(root @ rotation / np.sqrt(variances))
+    improved = device.empty(len(products), len(variances))
+
+    def mix(rows: slice) -> None:
+        improved[rows] = products[rows] @ mixing
+
+    device.for_each(mix, blocks)
+    return to_host(improved)
 
 
-class PcaTrainer:
+class PcaTrainer(OnDevice):
     def start(self, entries: Iterable[Entry], ubm: Gmm, settings: PcaSettings) -> PcaTraining:
         """Moments are summed about one utterance's supervector, so that a constant dimension sums to 0."""
         maker = settings.maker(ubm)
         needed = 20 * maker.dimension * min(maker.dimension, settings.rank + settings.oversampling)
         require(needed <= MAX_MODEL_BYTES, f"these sizes need {needed >> 30} GiB, and the limit is 32 GiB")
-        origins = [vector for _, vector in maker.extract(entries)]
+        origins = [vector for _, vector in maker.extract(entries, device=self.device)]
         require(origins, "there are no statistics to train on")
         scale, directions = np.ones_like(origins[0]), np.empty((maker.dimension, 0), np.float32)
         return PcaTraining(SupervectorPca(maker, origins[0], scale, directions), settings)
 
     def blocks(self, state: PcaTraining, entries: Iterable[Entry]) -> Iterator[Array]:
-        return (statistics for _, statistics in state.pca.maker.batches(entries))
+        return (statistics for _, statistics in state.pca.maker.batches(entries, self.device))
 
     def accumulate(self, state: PcaTraining, blocks: Iterable[Array]) -> PcaSums:
-        pca, captured, total, utterances = state.pca, 0.0, 0.0, 0
-        products = np.zeros((len(pca.mean), pca.directions.shape[1] or 2))
-        if not pca.directions.size:
-            for moments, count in ordered_map(partial(_moments, pca), blocks):
+        device, xp = self.device, self.device.xp
+        pca, captured, total, utterances = device.holding(state.pca), 0.0, 0.0, 0
+        products = device.zeros(len(pca.mean), pca.directions.shape[1] or 2)
+        if not state.pca.directions.size:
+            for moments, count in device.map(partial(_moments, pca), map(device.put, blocks)):
                 products, utterances = products + moments, utterances + count
             return PcaSums(products, 0.0, 0.0, utterances)
 
@@ -118,23 +130,22 @@ class PcaTrainer:
         def add_product(vectors: Array, projected: Array, rows: slice) -> None:
             products[rows] += vectors[:, rows].T @ projected
 
-        for statistics in blocks:
-            halves = np.array_split(statistics, min(2, len(statistics)))
-            vectors, projected = map(np.concatenate, zip(*ordered_map(project, halves), strict=True))
-            tasks = spans(len(products), max(1, _TASK_CELLS // 4 // products.shape[1]))
-            for_each(partial(add_product, vectors, projected), tasks)
-            captured += float(np.square(projected[:, : state.settings.rank]).sum(dtype=float))
-            total += float(np.vecdot(vectors, vectors).sum(dtype=float))
+        for statistics in map(device.put, blocks):
+            halves = [statistics[half] for half in spans(len(statistics), (len(statistics) + 1) // 2)]
+            vectors, projected = map(xp.concat, zip(*device.map(project, halves), strict=True))
+            tasks = spans(len(products), max(1, device.block(_TASK_CELLS) // 4 // products.shape[1]))
+            device.for_each(partial(add_product, vectors, projected), tasks)
+            captured += float(xp.sum(xp.square(projected[:, : state.settings.rank]), dtype=xp.float64))
+            total += float(xp.sum(xp.vecdot(vectors, vectors), dtype=xp.float64))
             utterances += len(vectors)
         return PcaSums(products, captured, total, utterances)
 
     def update(self, state: PcaTraining, sums: PcaSums) -> PcaTraining:
         pca, settings = state.pca, state.settings
         if pca.directions.size:
-            return replace(
-                state, pca=replace(pca, directions=_nystrom_directions(pca.directions, sums.products))
-            )
-        shift, square = sums.products.T / sums.utterances
+            directions = _nystrom_directions(self.device.put(pca.directions), self.device.put(sums.products))
+            return replace(state, pca=replace(pca, directions=directions))
+        shift, square = to_host(sums.products).T / sums.utterances
         mean, deviation = pca.mean + shift, np.sqrt((square - shift**2).clip(0))
         varies = deviation > _LEAST_DEVIATION * (1 + np.abs(mean))
         require(varies.any(), "PCA needs two different utterances")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol, TypeVar
 
 from spkrec.arrays import Array
+from spkrec.devices import CPU, Device
 
 Entry = tuple[str, Array]
 State = TypeVar("State")
@@ -27,6 +28,13 @@ class Trainer(Protocol[State, Sums]):
 
     def objective(self, sums: Sums) -> float:
         """What EM raises, per frame, for the state that gave these sums."""
+
+
+@dataclass(frozen=True)
+class OnDevice:
+    """Base of trainers. States and blocks are on the host, but large sums stay on the device for `update`."""
+
+    device: Device = CPU
 
 
 Sampler = Callable[[int], Iterable[Entry]]

@@ -6,14 +6,15 @@ from itertools import chain
 
 import numpy as np
 
-from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, evenly_spaced, spans
-from spkrec.errors import SpkrecError, require
-from spkrec.models.gmm import Gmm, GmmSums
-from spkrec.models.trainer import Entry, Sampler, add_sums
-from spkrec.parallel import batched, ordered_map
+from spkrec.arrays import Array, evenly_spaced, spans
+from spkrec.devices import BlockSize
+from spkrec.errors import blaming, require
+from spkrec.models.gmm import Gmm, GmmSums, checked_frames
+from spkrec.models.trainer import Entry, OnDevice, Sampler, add_sums
+from spkrec.parallel import batched
 from spkrec.settings import Settings, setting
 
-_BLOCK_FRAMES = 8192
+_BLOCK_FRAMES = BlockSize(cpu=8192, gpu=1 << 18)
 _LEAST_SAMPLED_UTTERANCES = 1024
 _SAMPLED_FRAMES_PER_UTTERANCE = 75
 _ITERATIONS_PER_DOUBLING = 3
@@ -62,10 +63,9 @@ def _checked(entries: Iterable[Entry], size: int = 0) -> Iterator[Array]:
     for key, frames in entries:
         if len(frames):
             size = size or frames.shape[-1]
-            if frames.ndim != 2 or frames.shape[1] != size:
-                raise SpkrecError(f"key {key}: its shape is {frames.shape}, not frames of {size} dimensions")
-            require(np.abs(frames).max() <= LARGEST_VALUE, f"key {key}: {TOO_LARGE}")
-            yield frames
+            with blaming(f"key {key}"):
+                checked = checked_frames(frames, size)
+            yield checked
 
 
 def _thinned(utterances: Iterable[Array], wanted: int) -> tuple[Array, int]:
@@ -81,7 +81,7 @@ def _thinned(utterances: Iterable[Array], wanted: int) -> tuple[Array, int]:
     return np.concatenate(kept)[evenly_spaced(held, wanted)], total
 
 
-class UbmTrainer:
+class UbmTrainer(OnDevice):
     def start(self, sample: Sampler, utterances: int, settings: UbmSettings) -> UbmTraining:
         """`utterances` is the size of the whole table, or 0 if that is unknown."""
         size = settings.num_components
@@ -103,24 +103,25 @@ class UbmTrainer:
             state = replace(state, gmm=_split(state.gmm, min(size, 2 * state.gmm.size), random))
             # A smaller mixture needs fewer frames.
             part = frames[
-                evenly_spaced(len(frames), max(state.gmm.size * settings.sample_frames, _BLOCK_FRAMES))
+                evenly_spaced(len(frames), max(state.gmm.size * settings.sample_frames, _BLOCK_FRAMES.cpu))
             ]
             state = self._iterate(state, part, _ITERATIONS_PER_DOUBLING)
         return self._iterate(state, frames, settings.sample_iterations)
 
     def _iterate(self, state: UbmTraining, frames: Array, iterations: int) -> UbmTraining:
-        blocks = [frames[block] for block in spans(len(frames), _BLOCK_FRAMES)]
+        blocks = [frames[block] for block in spans(len(frames), self.device.block(_BLOCK_FRAMES))]
         for _ in range(iterations):
             state = self.update(state, self.accumulate(state, blocks))
         return state
 
     def blocks(self, state: UbmTraining, entries: Iterable[Entry]) -> Iterator[Array]:
         strided = (frames[:: state.stride] for frames in _checked(entries, state.gmm.dimension))
-        return map(np.concatenate, batched(strided, _BLOCK_FRAMES, len))
+        return map(np.concatenate, batched(strided, self.device.block(_BLOCK_FRAMES), len))
 
     def accumulate(self, state: UbmTraining, blocks: Iterable[Array]) -> GmmSums:
         nothing = state.gmm.accumulate(np.empty((0, state.gmm.dimension)))
-        return add_sums(chain([nothing], ordered_map(state.gmm.accumulate, blocks)))
+        parts = self.device.map(lambda frames: state.gmm.accumulate(frames, self.device), blocks)
+        return add_sums(chain([nothing], parts))
 
     def update(self, state: UbmTraining, sums: GmmSums) -> UbmTraining:
         """The M-step. A starved component is dropped, and the heaviest one splits to take its place."""

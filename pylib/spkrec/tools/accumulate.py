@@ -5,10 +5,11 @@ Training tools launch this themselves when they are given --cmd.
 See also train-ubm and train-ivector-extractor.
 """
 
+from spkrec.devices import CPU, DeviceSettings
 from spkrec.io.models import load_model, save_model
 from spkrec.io.tables import Table
 from spkrec.models.trainer import Checkpoint
-from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.training.driver import find_trainer
 
 GROUP = "Used by recipes"
@@ -20,9 +21,11 @@ def configure(parser: Parser) -> None:
     parser.operand("rspecifier", "the training data")
     parser.operand("sums", "the file to write")
     parser.shard()
+    parser.settings(DeviceSettings)
 
 
 def run(args: Args) -> None:
-    trainer, state = find_trainer(args.trainer), load_model(args.checkpoint, Checkpoint).state
+    trainer = find_trainer(args.trainer, chosen(DeviceSettings, args).open())
+    state = load_model(args.checkpoint, Checkpoint).state
     entries = Table(args.rspecifier, args.shard).with_progress()
-    save_model(args.sums, trainer.accumulate(state, trainer.blocks(state, entries)))
+    save_model(args.sums, CPU.holding(trainer.accumulate(state, trainer.blocks(state, entries))))

@@ -4,7 +4,7 @@ Example:
   spkrec check-device --device=cuda
 """
 
-from spkrec.devices import DeviceSettings, open_device
+from spkrec.devices import DeviceSettings, import_torch
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Used by recipes"
@@ -12,7 +12,10 @@ GROUP = "Used by recipes"
 
 def configure(parser: Parser) -> None:
     parser.settings(DeviceSettings)
+    parser.option("torch", False, "also fail unless PyTorch is installed")
 
 
 def run(args: Args) -> None:
-    open_device(chosen(DeviceSettings, args).device)
+    chosen(DeviceSettings, args).open()
+    if args.torch:
+        import_torch()

@@ -7,12 +7,13 @@ A matrix has a row per component, with its count and its centred, whitened sums,
 identifies the UBM. See also train-ivector-extractor and extract-ivectors.
 """
 
+from spkrec.devices import DeviceSettings
 from spkrec.errors import require
 from spkrec.io.models import load_model
 from spkrec.models.gmm import Gmm
 from spkrec.models.statistics import StatisticsMaker
-from spkrec.tools.common.mapping import add_tables, map_frames
-from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.mapping import add_tables, convert_table
+from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Models"
 
@@ -22,9 +23,11 @@ def configure(parser: Parser) -> None:
     add_tables(parser, "features", "statistics")
     parser.option("order", 1, "2 adds the sums of squares", choices=(1, 2))
     parser.option("frame_weight", 1.0, "how many observations a frame counts as")
+    parser.settings(DeviceSettings)
 
 
 def run(args: Args) -> None:
     require(not args.compress, "statistics cannot be compressed: that would spoil the UBM's fingerprint")
     require(0 < args.frame_weight <= 1000, "--frame-weight is above 0, and at most 1000")
-    map_frames(args, StatisticsMaker(load_model(args.ubm, Gmm), args.order, args.frame_weight))
+    ubm, device = load_model(args.ubm, Gmm), chosen(DeviceSettings, args).open()
+    convert_table(args, StatisticsMaker(ubm, args.order, args.frame_weight, device).extract)

@@ -6,10 +6,11 @@ Example:
 See also train-backend.
 """
 
+from spkrec.devices import DeviceSettings
 from spkrec.io.models import load_model
 from spkrec.models.ivector import Extractor
 from spkrec.tools.common.mapping import add_tables, convert_table
-from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Models"
 
@@ -17,7 +18,9 @@ GROUP = "Models"
 def configure(parser: Parser) -> None:
     parser.operand("extractor", "a model from train-ivector-extractor")
     add_tables(parser, "statistics", "i-vectors")
+    parser.settings(DeviceSettings)
 
 
 def run(args: Args) -> None:
-    convert_table(args, load_model(args.extractor, Extractor).extract)
+    device = chosen(DeviceSettings, args).open()
+    convert_table(args, device.holding(load_model(args.extractor, Extractor)).extract)

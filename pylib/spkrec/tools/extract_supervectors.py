@@ -6,10 +6,11 @@ Example:
 See also train-supervector-pca and train-backend.
 """
 
+from spkrec.devices import DeviceSettings
 from spkrec.io.models import load_model
 from spkrec.models.supervector_pca import SupervectorPca
 from spkrec.tools.common.mapping import add_tables, convert_table
-from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Models"
 
@@ -17,7 +18,9 @@ GROUP = "Models"
 def configure(parser: Parser) -> None:
     parser.operand("pca", "a model from train-supervector-pca")
     add_tables(parser, "statistics", "reduced supervectors")
+    parser.settings(DeviceSettings)
 
 
 def run(args: Args) -> None:
-    convert_table(args, load_model(args.pca, SupervectorPca).extract)
+    device = chosen(DeviceSettings, args).open()
+    convert_table(args, device.holding(load_model(args.pca, SupervectorPca)).extract)

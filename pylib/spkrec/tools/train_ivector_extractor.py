@@ -26,8 +26,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings, trainer, ubm = chosen(ExtractorSettings, args), ExtractorTrainer(), load_model(args.ubm, Gmm)
+    settings, ubm = chosen(ExtractorSettings, args), load_model(args.ubm, Gmm)
     loop = Loop(args.rspecifier, args.extractor, chosen(LoopSettings, args))
+    trainer = ExtractorTrainer(loop.device)
     extractor = loop.run(trainer, lambda: trainer.start(loop.table.sample, ubm, settings))
     save_model(args.extractor, extractor, asdict(settings) | {"iterations": args.iterations})
     loop.clean_up()

@@ -30,11 +30,12 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings, trainer, ubm = chosen(PcaSettings, args), PcaTrainer(), load_model(args.ubm, Gmm)
+    settings, ubm = chosen(PcaSettings, args), load_model(args.ubm, Gmm)
     require(args.iterations >= 1, f"--iterations={args.iterations}: the least allowed is 1")
     loop = Loop(
         args.rspecifier, args.pca, replace(chosen(LoopSettings, args), iterations=args.iterations + 1)
     )
+    trainer = PcaTrainer(loop.device)
     pca = loop.run(trainer, lambda: trainer.start(loop.table.sample(1), ubm, settings)).result()
     save_model(args.pca, pca, asdict(settings) | {"iterations": args.iterations})
     loop.clean_up()

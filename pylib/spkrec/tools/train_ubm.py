@@ -25,8 +25,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings, trainer = chosen(UbmSettings, args), UbmTrainer()
-    loop = Loop(args.rspecifier, args.ubm, chosen(LoopSettings, args))
+    settings, loop = chosen(UbmSettings, args), Loop(args.rspecifier, args.ubm, chosen(LoopSettings, args))
+    trainer = UbmTrainer(loop.device)
     state = loop.run(
         trainer, lambda: trainer.start(loop.table.sample, len(loop.table.locations or ()), settings)
     )

@@ -11,18 +11,19 @@ from typing import Any
 
 from spkrec import records
 from spkrec.arrays import Array
+from spkrec.devices import CPU, Device, DeviceSettings
 from spkrec.errors import require
 from spkrec.io.models import read_model
 from spkrec.io.tables import Table
 from spkrec.log import PROGRESS, say
 from spkrec.models.trainer import Checkpoint, State, Sums, Trainer, add_sums
 from spkrec.parallel import read_ahead
-from spkrec.settings import Settings, setting
+from spkrec.settings import setting
 from spkrec.training.checkpoints import Checkpoints
 
 
 @dataclass(frozen=True)
-class LoopSettings(Settings):
+class LoopSettings(DeviceSettings):
     iterations: int = setting(4, "most EM iterations over the data", low=0)
     tolerance: float = setting(0.0, "stop once the objective gains less than this share of itself", low=0)
     cache_mb: int = setting(800, "data up to this size stays in memory between iterations", low=0)
@@ -30,11 +31,11 @@ class LoopSettings(Settings):
     nj: int = setting(1, "jobs for that launcher", low=1)
 
 
-def find_trainer(name: str) -> Trainer[Any, Any]:
+def find_trainer(name: str, device: Device) -> Trainer[Any, Any]:
     """A trainer named as `module.Class` within spkrec.models."""
     module, _, class_name = name.partition(".")
     try:
-        trainer: Trainer[Any, Any] = getattr(import_module(f"spkrec.models.{module}"), class_name)()
+        trainer: Trainer[Any, Any] = getattr(import_module(f"spkrec.models.{module}"), class_name)(device)
     except (ImportError, AttributeError, TypeError, ValueError):
         require(False, f"there is no trainer {name}")
     return trainer
@@ -65,6 +66,8 @@ class Loop:
     """Trains towards the file `output`, with its checkpoint and its jobs' files in a folder beside it."""
 
     def __init__(self, rspecifier: str, output: str, settings: LoopSettings) -> None:
+        # With jobs, the GPUs are theirs: the machine that submits them need not have one.
+        self.device = CPU if settings.cmd else settings.open()
         self.table = Table(rspecifier)
         require(
             self.table.name != "-", "training reads its data several times, so it cannot use standard input"
@@ -104,10 +107,12 @@ class Loop:
     def _from_jobs(self, trainer: Trainer[State, Sums], point: Checkpoint) -> Sums:
         jobs = max(1, min(self._settings.nj, len(self.table.locations or ())))
         name = f"{type(trainer).__module__.rpartition('.')[2]}.{type(trainer).__name__}"
+        device = self._settings.device
         sums = os.path.join(self._checkpoints.folder, "sums")
         job = ["spkrec", f"--record={sums}.JOB.done", "accumulate", f"--shard=JOB/{jobs}"]
-        job += [name, self._checkpoints.path, self._rspecifier, f"{sums}.JOB"]
-        launcher = [*shlex.split(self._settings.cmd), f"JOB=1:{jobs}", f"{sums}.JOB.log"]
+        job += [f"--device={device}", name, self._checkpoints.path, self._rspecifier, f"{sums}.JOB"]
+        launcher = shlex.split(self._settings.cmd) + (["--gpu", "1"] if device == "cuda" else [])
+        launcher += [f"JOB=1:{jobs}", f"{sums}.JOB.log"]
         failed = subprocess.run(launcher + job, close_fds=False).returncode
         require(not failed, f"a job of iteration {point.iteration + 1} failed")
         total: Sums = add_sums(read_model(f"{sums}.{number}")[0] for number in range(1, jobs + 1))
