@@ -3,6 +3,7 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
+import kaldiio
 import numpy as np
 import pytest
 from hypothesis import given
@@ -51,6 +52,18 @@ def test_every_truncation_inside_an_entry_is_refused(spkrec, options):
         Path("cut.ark").write_bytes(content[:length])
         with pytest.raises(SpkrecError, match=r"cut\.ark.*truncated"):
             read("ark:cut.ark")
+
+
+@pytest.mark.parametrize("shape", [(1, 5), (3, 2), (4, 700), (9, 3), (300, 60)])
+def test_compressed_speech_features_are_kaldiios(spkrec, shape):
+    matrix = np.random.default_rng(0).normal(0, 5, shape).astype(np.float32)
+    matrix[:, 0], matrix[:, 1] = 3, matrix.max()
+    write("ark:x.ark", {"a": matrix})
+    spkrec("copy-table", "--compress", "--compression-method=2", "ark:x.ark", "ark:own.ark")
+    kaldiio.save_ark("peer.ark", {"a": matrix}, compression_method=2)
+    for name in ("own.ark", "peer.ark"):
+        assert_tables_close(read(f"ark:{name}"), dict(kaldiio.load_ark(name)), atol=1e-5)
+    assert_tables_close(read("ark:own.ark"), read("ark:peer.ark"), atol=1e-3)
 
 
 class Bomb:

@@ -1,24 +1,30 @@
 """Kaldi's objects to and from bytes. The only module that touches kaldiio.
 
-kaldiio gets only streams whose type has been checked here, through a reader that refuses absurd sizes and
-short reads. It never sees a pickle. Text and integer vectors are handled here.
+kaldiio writes plain objects and handles the evenly compressed ones. It gets only bytes whose type and size
+have been checked here, and never sees a pickle. Its codec for speech features is several times slower than
+Kaldi's, so quartiles.py stands in for that.
 """
 
+import io
 import struct
-from contextlib import nullcontext
+from itertools import chain
 from typing import IO
 
 import numpy as np
 from kaldiio import matio
+from kaldiio.compression_header import GlobalHeader
 
 from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, require
+from spkrec.io import quartiles
 
 MAX_OBJECT_BYTES = 1 << 32
 MAX_KEY_BYTES = 4096
 _PIECE_BYTES = 1 << 24
 _BINARY = b"\0B"
-_TYPES = (b"FM ", b"DM ", b"FV ", b"DV ", b"CM ", b"CM2", b"CM3")
+_VECTORS = {b"FV ": np.dtype("<f4"), b"DV ": np.dtype("<f8")}
+_MATRICES = {b"FM ": np.dtype("<f4"), b"DM ": np.dtype("<f8")}
+_BYTES_PER_CODE = {b"CM ": 1, b"CM2 ": 2, b"CM3 ": 1}
 _SIZED_INTEGER = np.dtype([("size", "u1"), ("value", "<i4")])
 
 
@@ -26,7 +32,7 @@ def read_exactly(stream: IO[bytes], count: int) -> bytes:
     if not 0 <= count <= MAX_OBJECT_BYTES:
         raise SpkrecError(f"corrupt header: it claims {count} bytes, and the limit for one object is 4 GiB")
     # In pieces, so that a false size takes no more memory than the data that is really there.
-    first = stream.read(min(count, _PIECE_BYTES))
+    first = stream.read(count if count < _PIECE_BYTES else _PIECE_BYTES)
     if len(first) == count:
         return first
     pieces, missing = [first], count - len(first)
@@ -36,19 +42,6 @@ def read_exactly(stream: IO[bytes], count: int) -> bytes:
     if missing:
         raise SpkrecError(f"truncated: the data ends {missing} bytes early")
     return b"".join(pieces)
-
-
-class _Guarded:
-    """A stream that first replays the bytes already checked."""
-
-    def __init__(self, head: bytes, stream: IO[bytes]) -> None:
-        self._head, self._stream = head, stream
-
-    def read(self, count: int) -> bytes:
-        if self._head:
-            taken, self._head = self._head[:count], self._head[count:]
-            return taken
-        return read_exactly(self._stream, count)
 
 
 def read_key(stream: IO[bytes]) -> str | None:
@@ -70,28 +63,43 @@ def read_key(stream: IO[bytes]) -> str | None:
     return None
 
 
-def _read_integers(stream: IO[bytes]) -> Array:
-    (count,) = struct.unpack("<i", read_exactly(stream, 4))
+def _read_integers(start: bytes, stream: IO[bytes]) -> Array:
+    (count,) = struct.unpack("<i", start + read_exactly(stream, 2))
     items = np.frombuffer(read_exactly(stream, count * _SIZED_INTEGER.itemsize), _SIZED_INTEGER)
     require((items["size"] == 4).all(), "not a vector of 32-bit integers")
     return items["value"].copy()
 
 
+@np.errstate(all="ignore")
+def _read_compressed(kind: bytes, stream: IO[bytes]) -> Array:
+    start = read_exactly(stream, 16)
+    header = GlobalHeader(kind.decode().strip(), *struct.unpack("<ffii", start))
+    require(min(header.rows, header.cols) >= 0, "corrupt header")
+    size = header.rows * header.cols * _BYTES_PER_CODE[kind]
+    if kind != b"CM ":
+        whole = io.BytesIO(_BINARY + kind + start + read_exactly(stream, size))
+        return np.asarray(matio.read_matrix_or_vector(whole), np.float32)
+    levels = np.frombuffer(read_exactly(stream, 8 * header.cols), "<u2").reshape(-1, 4)
+    codes = np.frombuffer(read_exactly(stream, size), np.uint8).reshape(header.cols, header.rows)
+    return quartiles.decode(codes, header.uint_to_float(levels))
+
+
 def _read_binary(stream: IO[bytes]) -> Array:
-    kind = read_exactly(stream, 1)
-    if kind == b"\4":
-        return _read_integers(stream)
-    kind += read_exactly(stream, 2)
+    kind = read_exactly(stream, 3)
+    if dtype := _VECTORS.get(kind):
+        width, size = struct.unpack("<bi", read_exactly(stream, 5))
+        require(width == 4, "corrupt header")
+        return np.frombuffer(read_exactly(stream, size * dtype.itemsize), dtype)
+    if dtype := _MATRICES.get(kind):
+        width, rows, other_width, columns = struct.unpack("<bibi", read_exactly(stream, 10))
+        require(width == other_width == 4 and rows >= 0 and columns >= 0, "corrupt header")
+        return np.ndarray((rows, columns), dtype, read_exactly(stream, rows * columns * dtype.itemsize))
+    if kind[0] == 4:
+        return _read_integers(kind[1:], stream)
     if kind in (b"CM2", b"CM3"):
         kind += read_exactly(stream, 1)
-    if kind[:3] not in _TYPES or not kind.endswith(b" "):
-        raise SpkrecError(f"not a Kaldi matrix or vector: its type is {kind!r}")
-    try:
-        with np.errstate(all="ignore") if kind.startswith(b"C") else nullcontext():
-            array: Array = matio.read_matrix_or_vector(_Guarded(_BINARY + kind, stream))
-    except (AssertionError, ValueError):
-        raise SpkrecError("corrupt header") from None
-    return np.ascontiguousarray(array, np.float32) if kind.startswith(b"C") else array
+    require(kind in _BYTES_PER_CODE, f"not a Kaldi matrix or vector: its type is {kind!r}")
+    return _read_compressed(kind, stream)
 
 
 def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
@@ -109,10 +117,10 @@ def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
         rows = [row for line in body[1:-1].splitlines() if (row := line.split())]
         require(len({len(row) for row in rows}) <= 1, "the rows of a text matrix differ in length")
         with np.errstate(over="ignore"):
-            values: Array = np.array(rows, dtype=dtype)
+            values: Array = np.fromiter(map(float, chain.from_iterable(rows)), dtype)
     except (ValueError, OverflowError):
         raise SpkrecError(f"not a Kaldi matrix or vector: it starts with {lines[0][:24]!r}") from None
-    return values.reshape(-1) if len(lines) == 1 else values
+    return values.reshape(len(rows), -1) if len(lines) > 1 and rows else values
 
 
 def read_object(stream: IO[bytes], *, binary: bool = False, text_type: type = np.float32) -> Array:
@@ -135,6 +143,19 @@ def _as_text(array: Array) -> str:
     return " [" + "".join("\n  " + row % tuple(values) for values in array.tolist()) + "]\n"
 
 
+@np.errstate(all="ignore")
+def _write_compressed(stream: IO[bytes], matrix: Array, method: int) -> None:
+    columns = np.ascontiguousarray(matrix.T, np.float32)
+    header = GlobalHeader.compute(columns.T, method)
+    if header.type != "CM":
+        matio.write_array(stream, columns.T, compression_method=method)
+        return
+    levels = quartiles.rising(header.float_to_uint(quartiles.quantiles(columns)))
+    stream.write(_BINARY)
+    header.write(stream)
+    stream.write(levels.tobytes() + quartiles.encode(columns, header.uint_to_float(levels)).tobytes())
+
+
 def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compression: int = 0) -> None:
     """`compression` is one of Kaldi's methods (1 to 7), or 0 for none. It applies to binary matrices."""
     if array.ndim == 2 and not array.size:
@@ -146,13 +167,17 @@ def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compres
         items["size"], items["value"] = 4, np.append(len(array), array)
         stream.write(_BINARY + items.tobytes())
     elif compression and array.ndim == 2 and array.size:
-        with np.errstate(all="ignore"):
-            matio.write_array(stream, array.astype(np.float32), compression_method=compression)
+        _write_compressed(stream, array, compression)
     else:
         matio.write_array(stream, array)
 
 
+def is_finite(array: Array) -> bool:
+    # Counting starts several times faster than `all`, which tells on a table of short vectors.
+    return np.count_nonzero(np.isfinite(array)) == array.size
+
+
 def check_finite(array: Array) -> Array:
-    if not np.isfinite(array).all():
+    if not is_finite(array):
         raise SpkrecError("it holds NaN or infinity")
     return array

@@ -54,16 +54,15 @@ class Location(NamedTuple):
 def parse_location(value: str) -> Location:
     if is_input_pipe(value):
         return Location(value, None, ())
-    ranges = None
+    ranges: tuple[slice, ...] = ()
     if value.endswith("]") and (match := _RANGED.fullmatch(value)):
-        value, ranges = match.groups()
+        value, parts = match.groups()
+        require(parts.count(",") < 2, f"the range [{parts}] has more than two parts")
+        ranges = tuple(map(_parse_range, parts.split(",")))
     name, _, offset = value.rpartition(":")
-    has_offset = name and offset.isdecimal() and len(offset) < 19
-    parts = [] if ranges is None else ranges.split(",")
-    require(len(parts) <= 2, f"the range [{ranges}] has more than two parts")
-    return Location(
-        name if has_offset else value, int(offset) if has_offset else None, tuple(map(_parse_range, parts))
-    )
+    if name and offset.isdecimal() and len(offset) < 19:
+        return Location(name, int(offset), ranges)
+    return Location(value, None, ranges)
 
 
 def _parse_range(text: str) -> slice:

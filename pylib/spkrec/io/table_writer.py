@@ -1,16 +1,20 @@
 """Writing Kaldi tables."""
 
 import os
+import re
 from contextlib import ExitStack
 from typing import IO
 
 from spkrec.arrays import Array
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.errors import SpkrecError, require
 from spkrec.io.codec import MAX_KEY_BYTES, check_finite, write_object
 from spkrec.io.files import writing
 from spkrec.io.specifiers import parse_specifier
 from spkrec.io.text import read_map
 from spkrec.log import say
+
+_WORD = re.compile(r"[^\s\0-\x1f]+")
+_NOT_A_WORD = f"a key is one word of at most {MAX_KEY_BYTES} bytes"
 
 
 class TableWriter(ExitStack):
@@ -43,11 +47,12 @@ class TableWriter(ExitStack):
 
     def write(self, key: str, array: Array) -> None:
         encoded = key.encode()
-        with blaming(f"{self._specifier.name}: cannot write {key}"):
-            is_word = key.split() == [key] and min(encoded) >= ord(" ") and len(encoded) <= MAX_KEY_BYTES
-            require(is_word, f"a key is one word of at most {MAX_KEY_BYTES} bytes")
+        try:
+            require(_WORD.fullmatch(key) and len(encoded) <= MAX_KEY_BYTES, _NOT_A_WORD)
             require(key not in self._keys, "duplicate key")
             check_finite(array)
+        except SpkrecError as error:
+            raise SpkrecError(f"{self._specifier.name}: cannot write {key}: {error}") from None
         self._keys.add(key)
         if self._archive is None:
             self._write_to_own_file(key, array)

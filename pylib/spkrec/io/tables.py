@@ -5,12 +5,10 @@ from contextlib import ExitStack
 from itertools import islice, pairwise
 from typing import IO, TypeVar
 
-import numpy as np
-
 from spkrec import records
 from spkrec.arrays import Array, evenly_spaced
 from spkrec.errors import SpkrecError, blaming, describe, require
-from spkrec.io.codec import check_finite, read_key, read_object
+from spkrec.io.codec import check_finite, is_finite, read_key, read_object
 from spkrec.io.files import open_file, reading
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import Location, Specifier, parse_location, parse_specifier
@@ -26,18 +24,19 @@ _ROW_OVERSHOOT = 3
 
 def read_archive(name: str, read_value: Callable[[IO[bytes]], Value]) -> Iterator[tuple[str, Value]]:
     seen: set[str] = set()
-    place = name
+    last = ""
     with reading(name) as stream:
         while True:
-            with blaming(place):
-                key = read_key(stream)
-            if key is None:
-                return
-            with blaming(f"{name}: key {key}"):
+            key = None
+            try:
+                if (key := read_key(stream)) is None:
+                    return
                 require(key not in seen, "duplicate key")
                 value = read_value(stream)
-            seen.add(key)
-            place = f"{name}: after key {key}"
+            except (SpkrecError, OSError):
+                with blaming(name + (f": key {key}" if key else last and f": after key {last}")):
+                    raise
+            seen.add(last := key)
             yield key, value
 
 
@@ -140,7 +139,7 @@ class Table:
     def _stream(self) -> Iterator[Entry]:
         try:
             for key, array in read_archive(self.name, read_object):
-                if np.isfinite(array).all():
+                if is_finite(array):
                     yield key, array
                 else:
                     self._skip_or_raise(SpkrecError(f"{self.name}: key {key}: it holds NaN or infinity"))

@@ -42,14 +42,15 @@ def read_lines(name: str) -> Iterator[tuple[int, str]]:
 
 def read_pairs(name: str, fields: int | None = None) -> Iterator[tuple[int, str, str]]:
     """Each line's number, key and the rest. `fields` is how many words the rest must have."""
-    for number, line in read_lines(name):
-        words = line.split(None, 1 if fields is None else -1)
-        if len(words) != 1 + (fields or 1):
-            wanted = "a key and a value" if fields is None else f"{fields + 1} fields"
-            raise SpkrecError(
-                f"{name}:{number}: expected {wanted}, separated by spaces or tabs, but found {line[:80]!r}"
-            )
-        yield number, words[0], " ".join(words[1:])
+    splits, count = (1, 2) if fields is None else (-1, 1 + fields)
+    for first, lines in read_chunks(name):
+        for number, line in enumerate(map(str.strip, lines), first):
+            if len(words := line.split(None, splits)) == count:
+                yield number, words[0], words[1] if count == 2 else " ".join(words[1:])
+            elif words:
+                wanted = "a key and a value" if fields is None else f"{count} fields"
+                fault = f"expected {wanted}, separated by spaces or tabs, but found {line[:80]!r}"
+                raise SpkrecError(f"{name}:{number}: {fault}")
 
 
 def read_map(name: str, fields: int | None = None) -> dict[str, str]:
