@@ -6,7 +6,7 @@ Lines name files of inputs.py, and write under out/. A case's title describes it
 from collections.abc import Callable
 from typing import NamedTuple
 
-from inputs import CLOSED_SET, ENROLLED, FRONT_END
+from inputs import CLOSED_SET, ENROLLED, FRONT_END, LDRL, TRAIN
 
 
 class Case(NamedTuple):
@@ -41,11 +41,14 @@ def kaldi_features(audio):
     )
 
 
-def kaldi_scores(trials, tests="scp:vectors/test.scp"):
-    project = "ark:transform-vec kaldi.lda {} ark:- | ivector-normalize-length ark:- ark:- |".format
+def kaldi_scores(trials):
+    enroll, test = (
+        f"'ark:transform-vec kaldi.lda scp:vectors/{name}.scp ark:- | ivector-normalize-length ark:- ark:- |'"
+        for name in ("enroll", "test")
+    )
     return (
-        f"ivector-mean ark:vectors/enroll/spk2utt '{project('scp:vectors/enroll.scp')}' ark:out/means ark:out/n"
-        f" && ivector-plda-scoring --num-utts=ark:out/n kaldi.plda ark:out/means '{project(tests)}'"
+        f"ivector-mean ark:vectors/enroll/spk2utt {enroll} ark:out/means ark:out/n"
+        f" && ivector-plda-scoring --num-utts=ark:out/n kaldi.plda ark:out/means {test}"
         f" 'cut -d\" \" -f1,2 {trials} |' out/a"
     )
 
@@ -60,7 +63,8 @@ FEATURES = [
     Case(
         "3,600 segments",
         "spkrec compute-mfcc --segments=long/segments scp:long/wav.scp ark:out/a",
-        "extract-segments scp:long/wav.scp long/segments ark:- | compute-mfcc-feats --dither=0 ark:- ark:out/a",
+        "extract-segments scp:long/wav.scp long/segments ark:-"
+        " | compute-mfcc-feats --dither=0 ark:- ark:out/a",
     ),
     Case("1,200 FLAC clips", "spkrec compute-mfcc scp:flac/wav.scp ark:out/a"),
     beside(CLIPS, "compute-plp", "compute-plp-feats", "--dither=0 scp:clips/wav.scp"),
@@ -124,14 +128,13 @@ DATA = [
     Case("110 voices", "spkrec make-demo-corpus out/a", tiny_options="--train-speakers=2 --test-speakers=2"),
 ]
 
-TRAIN = "scp:vectors/train.scp vectors/train/utt2spk"
-LDRL = "scp:vectors/train.scp ark:vectors/lookup.ark"
 MODELS = [
     Case(
         "10 iterations on 76,800 frames",
-        "spkrec train-ubm --num-components={components} --sample-iterations=10 --iterations=0 scp:feats/scp out/a",
-        "gmm-global-init-from-feats --num-threads=1 --num-gauss={components} --num-frames=76800 --num-iters=10"
+        "spkrec train-ubm --num-components={components} --sample-iterations=10 --iterations=0"
         " scp:feats/scp out/a",
+        "gmm-global-init-from-feats --num-threads=1 --num-gauss={components} --num-frames=76800"
+        " --num-iters=10 scp:feats/scp out/a",
     ),
     Case(
         CLIPS,
@@ -185,8 +188,8 @@ MODELS = [
     Case(
         "PLDA, 5,000 speakers",
         f"spkrec train-backend {TRAIN} out/a",
-        "ivector-compute-plda ark:vectors/train/spk2utt 'ark:ivector-normalize-length scp:vectors/train.scp ark:- |'"
-        " out/a",
+        "ivector-compute-plda ark:vectors/train/spk2utt"
+        " 'ark:ivector-normalize-length scp:vectors/train.scp ark:- |' out/a",
     ),
     Case(
         "LDA, 5,000 speakers",

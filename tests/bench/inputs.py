@@ -96,6 +96,8 @@ def kaldi_network(name, _):
 
 FRONT_END = "--num-ceps=20 --num-mel-bins=30 --center --cmn-window=300"
 ENROLLED = "scp:vectors/enroll.scp vectors/enroll/utt2spk"
+TRAIN = "scp:vectors/train.scp vectors/train/utt2spk"
+LDRL = "scp:vectors/train.scp ark:vectors/lookup.ark"
 CLOSED_SET = "vectors/enroll/utt2spk vectors/test/utt2spk"
 # Each input's shell line, or its function with the inputs that it reads.
 MAKERS = {
@@ -123,20 +125,21 @@ MAKERS = {
     "net.mdl": "spkrec train-xvector --size=published --epochs=0.001 scp:feats/scp clips/utt2spk net.mdl",
     "kaldi.net": (kaldi_network, ""),
     "gmms.mdl": "spkrec enroll-gmms ubm.mdl scp:stats/scp clips/utt2spk gmms.mdl",
-    "plda.mdl": "spkrec train-backend scp:vectors/train.scp vectors/train/utt2spk plda.mdl",
-    "cosine.mdl": "spkrec train-backend --method=cosine scp:vectors/train.scp vectors/train/utt2spk cosine.mdl",
-    "ldrl.mdl": "spkrec train-ldrl scp:vectors/train.scp ark:vectors/lookup.ark vectors/enroll/utt2spk ldrl.mdl",
+    "plda.mdl": f"spkrec train-backend {TRAIN} plda.mdl",
+    "cosine.mdl": f"spkrec train-backend --method=cosine {TRAIN} cosine.mdl",
+    "ldrl.mdl": f"spkrec train-ldrl {LDRL} vectors/enroll/utt2spk ldrl.mdl",
     "scores.txt": f"spkrec score-trials plda.mdl {ENROLLED} scp:vectors/test.scp trials/all scores.txt",
     "plda.ark": f"spkrec score-speakers plda.mdl {ENROLLED} scp:vectors/test.scp ark:plda.ark",
     "cosine.ark": f"spkrec score-speakers cosine.mdl {ENROLLED} scp:vectors/test.scp ark:cosine.ark",
-    "all.json": f"spkrec measure-identification {CLOSED_SET} all.json a/plda=ark:plda.ark a/cosine=ark:cosine.ark",
-    "trials.json": "spkrec measure-verification trials/all vectors/test/utt2spk trials.json a/plda=scores.txt",
+    "all.json": f"spkrec measure-identification {CLOSED_SET} all.json a/plda=ark:plda.ark",
+    "trials.json": "spkrec measure-verification trials/all vectors/test/utt2spk trials.json a/b=scores.txt",
     "kaldi.ubm": "spkrec convert-model --to=kaldi ubm.mdl kaldi.ubm",
     "kaldi.post": "gmm-global-get-post --n=20 --min-post=0.025 kaldi.ubm scp:feats/scp ark:kaldi.post",
     "kaldi.ie": "ivector-extractor-init --ivector-dim={rank} --use-weights=false"
     " 'gmm-global-to-fgmm kaldi.ubm - |' kaldi.ie",
     "kaldi.plda": "spkrec convert-model --to=kaldi plda.mdl kaldi.plda",
-    "kaldi.lda": "ivector-compute-lda --dim={dimensions} scp:vectors/train.scp ark:vectors/train/utt2spk kaldi.lda",
+    "kaldi.lda": "ivector-compute-lda --dim={dimensions} scp:vectors/train.scp"
+    " ark:vectors/train/utt2spk kaldi.lda",
 }
 
 

@@ -22,10 +22,11 @@ SENTENCES = ["sa1", "sa2", "si1", "si2", "si3", "sx1", "sx2", "sx3", "sx4", "sx5
 def _speech(seconds):
     """The clips end to end, repeated if they are too few."""
     clips, missing = [], round(seconds * RATE)
-    for path in cycle(read_map("clips/wav.scp").values()):
-        clips.append(soundfile.read(path, dtype="int16")[0][:missing])
-        if not (missing := missing - len(clips[-1])):
-            return np.concatenate(clips)
+    paths = cycle(read_map("clips/wav.scp").values())
+    while missing:
+        clips.append(soundfile.read(next(paths), dtype="int16")[0][:missing])
+        missing -= len(clips[-1])
+    return np.concatenate(clips)
 
 
 def _write_audio(name, clips, rate=RATE, suffix="wav"):

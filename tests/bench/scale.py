@@ -6,7 +6,6 @@ CORPUS is as for ivector.py. `tenfold` needs 20 GB of disk; `voxceleb` needs SPK
 
 import os
 import re
-import resource
 import shutil
 import sys
 import tempfile
@@ -63,9 +62,8 @@ def tenfold(corpus, scratch):
                 "--preset=ivector",
                 f"--systems={systems}",
             ]
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            show(f"{systems}, {copies} times the corpus", timed(command))
-            cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+            show(f"{systems}, {copies} times the corpus", run := timed(command))
+            cpu = run.cpu_seconds
             disk = sum(path.stat().st_size for path in work.rglob("*") if path.is_file())
             hours = (
                 sum(

@@ -15,6 +15,7 @@ class Timed(NamedTuple):
     seconds: float
     peak_mb: float  # of the largest single process
     output: str
+    cpu_seconds: float
 
 
 def timed(command, cwd=None, **environment):
@@ -33,7 +34,8 @@ def timed(command, cwd=None, **environment):
         output = log.read()
     if process.returncode:
         raise SystemExit(f"failed: {command}\n{output[-3000:]}")
-    return Timed(seconds, usage.ru_maxrss / (1024**2 if os.uname().sysname == "Darwin" else 1024), output)
+    peak_mb = usage.ru_maxrss / (1024**2 if os.uname().sysname == "Darwin" else 1024)
+    return Timed(seconds, peak_mb, output, usage.ru_utime + usage.ru_stime)
 
 
 def best_of(repeats, function):
