@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Options of a script: `--foo-bar value` or `--foo-bar=value` sets and exports foo_bar. Nothing is evaluated.
+# Options of a script: `--foo-bar value` or `--foo-bar=value` sets and exports foo_bar. Nothing is evaluated,
+# but a leading ~/ is the home folder.
 
 option_names=() option_defaults=() option_helps=()
 
@@ -7,6 +8,8 @@ die() {
   printf '%s: error: %s\n' "${0##*/}" "$*" >&2
   exit 1
 }
+
+lower_case() { printf %s "$1" | LC_ALL=C tr '[:upper:]' '[:lower:]'; }
 
 # option NAME DEFAULT HELP. A default of true, false or a whole number fixes the kind of value.
 # Declaring an option again, without HELP, changes its default.
@@ -43,16 +46,16 @@ set_option() {
   for index in "${!option_names[@]}"; do
     [ "${option_names[index]}" = "$name" ] || continue
     allowed=choices_of_$name
-    [ -z "${!allowed:-}" ] || check_choices "$value" "${!allowed}" "$3--$1"
+    if [ -n "${!allowed:-}" ]; then
+      value=$(lower_case "$value")
+      check_choices "$value" "${!allowed}" "$3--$1"
+    fi
     case ${option_defaults[index]} in
     true | false)
-      case $value in
-      [Tt][Rr][Uu][Ee]) value=true ;;
-      [Ff][Aa][Ll][Ss][Ee]) value=false ;;
-      *) die "$3--$1 is true or false, not '$value'" ;;
-      esac
+      value=$(lower_case "$value")
+      [ "$value" = true ] || [ "$value" = false ] || die "$3--$1 is true or false, not '$2'"
       ;;
-    '' | *[!0-9]*) ;;
+    '' | *[!0-9]*) case $value in \~/*) value=$HOME${value#\~} ;; esac ;;
     *)
       case $value in '' | *[!0-9]* | ???????????*) die "$3--$1 needs a whole number, not '$value'" ;; esac
       value=$((10#$value))
@@ -66,7 +69,8 @@ set_option() {
 
 # Lines of `name=value` or `--name value`, with optional quotes and # comments.
 read_config() {
-  local line number=0 space='[[:space:]]'
+  # In a UTF-8 locale, `read` takes the newline after a Latin-1 letter for part of that letter.
+  local LC_ALL=C line number=0 space='[[:space:]]'
   local blank="^$space*(#.*)?\$" setting="^$space*(--)?([A-Za-z][A-Za-z0-9_-]*)($space*=$space*|$space+)(.*)\$"
   local quoted="^(\"([^\"]*)\"|'([^']*)')$space*(#.*)?\$" name value
   [ -f "$1" ] || die "$1: no such config file"
@@ -75,11 +79,11 @@ read_config() {
     number=$((number + 1)) line=${line#$'\xef\xbb\xbf'}
     [[ $line =~ $blank ]] && continue
     [[ $line =~ $setting ]] || die "$1:$number: expected name=value, but found '$line'"
-    name=$(printf %s "${BASH_REMATCH[2]}" | tr '[:upper:]' '[:lower:]') value=${BASH_REMATCH[4]}
+    name=$(lower_case "${BASH_REMATCH[2]}") value=${BASH_REMATCH[4]}
     if [[ $value =~ $quoted ]]; then
       value=${BASH_REMATCH[2]}${BASH_REMATCH[3]}
     else
-      value=${value%%[[:space:]]#*} value=${value%%#[[:space:]]*}
+      value=${value##\#*} value=${value%%[[:space:]]#*} value=${value%%#[[:space:]]*}
       value=${value%"${value##*[![:space:]]}"}
     fi
     set_option "$name" "$value" "$1:$number: "

@@ -1,5 +1,7 @@
 """Errors that users can cause, each shown as one line with no traceback."""
 
+_LONGEST_WORD = 500
+
 
 class SpkrecError(Exception):
     """Bad input or settings."""
@@ -14,10 +16,17 @@ def require(condition: object, message: str) -> None:
         raise SpkrecError(message)
 
 
+def _legible(word: str) -> str:
+    """Bad input is often invisible, or endless."""
+    word = word if len(word) <= _LONGEST_WORD else f"{word[:60]}...{word[-60:]}"
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in word)
+
+
 def describe(error: Exception) -> str:
+    message = str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error)
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(map(_legible, message.replace("\n", " ").split(" ")))
 
 
 class blaming:

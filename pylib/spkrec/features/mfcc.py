@@ -13,7 +13,7 @@ from spkrec.settings import setting
 
 @dataclass(frozen=True)
 class CepstrumSettings(SpectrumSettings):
-    num_ceps: int = setting(13, "columns to output, c0 or the energy included", low=1)
+    num_ceps: int = setting(13, "columns to output, c0 or the energy included", low=1, high=1024)
     cepstral_lifter: float = setting(22.0, "0 for no liftering", low=0)
     use_energy: bool = setting(True, "put the log energy in c0's place")
     keep_c0: bool = setting(True, "false leaves out c0 and the energy, and starts at c1")

@@ -109,7 +109,9 @@ def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
         if not lines[0].lstrip().startswith(b"["):
             require(lines[0].endswith(b"\n"), "truncated, or not a Kaldi matrix or vector")
             return np.array(lines[0].split(), dtype=np.int32)
+        held = 0
         while b"]" not in lines[-1]:
+            require((held := held + len(lines[-1])) <= MAX_OBJECT_BYTES, "it is over the limit of 4 GiB")
             lines.append(stream.readline(_PIECE_BYTES))
             require(lines[-1] and b"\0" not in lines[-1], "truncated: a text matrix has no closing ]")
         body = b"".join(lines).strip()
@@ -123,15 +125,20 @@ def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
     return values.reshape(len(rows), -1) if len(lines) > 1 and rows else values
 
 
+def _tidied(array: Array) -> Array:
+    """Kaldi refuses a matrix with only one empty side, and one could claim billions of rows in no bytes."""
+    return array if array.size or array.ndim != 2 else array.reshape(0, 0)
+
+
 def read_object(stream: IO[bytes], *, binary: bool = False, text_type: type = np.float32) -> Array:
     """A matrix, a vector or an integer vector. With `binary`, the two-byte binary mark is already read."""
     if binary:
-        return _read_binary(stream)
+        return _tidied(_read_binary(stream))
     start = read_exactly(stream, 1)
     if start != _BINARY[:1]:
         return _read_text(start, stream, text_type)
     require(read_exactly(stream, 1) == _BINARY[1:], "corrupt header")
-    return _read_binary(stream)
+    return _tidied(_read_binary(stream))
 
 
 def _as_text(array: Array) -> str:
@@ -158,8 +165,7 @@ def _write_compressed(stream: IO[bytes], matrix: Array, method: int) -> None:
 
 def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compression: int = 0) -> None:
     """`compression` is one of Kaldi's methods (1 to 7), or 0 for none. It applies to binary matrices."""
-    if array.ndim == 2 and not array.size:
-        array = array.reshape(0, 0)  # Kaldi refuses a matrix with only one empty side
+    array = _tidied(array)
     if text:
         stream.write(_as_text(array).encode())
     elif array.dtype.kind == "i":

@@ -15,6 +15,7 @@ import numpy as np
 
 from spkrec.arrays import Array, fingerprint
 from spkrec.errors import SpkrecError, blaming, require
+from spkrec.io.model_checks import SIZE_CHECKS, check_types
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
 
@@ -84,7 +85,13 @@ def _build(node: Any, arrays: dict[str, Array]) -> Any:
     )
     module, name = KINDS[node["kind"]].split(":")
     parts = {field: _build(part, arrays) for field, part in node["fields"].items()}
-    return getattr(import_module(module), name)(**parts)
+    model_class = getattr(import_module(module), name)
+    with blaming(f"not a sound {node['kind']}"):
+        check_types(model_class, parts)
+        model = model_class(**parts)
+        if node["kind"] in SIZE_CHECKS:
+            SIZE_CHECKS[node["kind"]](model)
+    return model
 
 
 def _checksum(tree: Any, arrays: dict[str, Array]) -> int:

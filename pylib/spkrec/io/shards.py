@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeVar
 
 from spkrec.errors import require
 
+MAX_JOBS = 100_000
+
 Item = TypeVar("Item")
 
 
@@ -15,8 +17,8 @@ class Shard(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Shard":
         job, _, jobs = text.partition("/")
-        valid = job.isdecimal() and jobs.isdecimal() and 1 <= int(job) <= int(jobs)
-        require(valid, f"--shard={text}: write J/N, with J from 1 to N")
+        valid = job.isdecimal() and jobs.isdecimal() and 1 <= int(job) <= int(jobs) <= MAX_JOBS
+        require(valid, f"--shard={text}: write J/N, with J from 1 to N, and N at most {MAX_JOBS}")
         return cls(int(job), int(jobs))
 
     def take(self, items: Sequence[Item], weights: Sequence[float] | None = None) -> Sequence[Item]:

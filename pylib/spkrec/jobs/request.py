@@ -5,10 +5,10 @@ import shlex
 from typing import NamedTuple
 
 from spkrec.errors import require
+from spkrec.io.shards import MAX_JOBS
 
-MAX_JOBS = 100_000
 _OPERATORS = ("|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1", ">&2")
-_RANGE = re.compile(r"([A-Za-z_]\w*)=([0-9]+)(?::([0-9]+))?")
+_RANGE = re.compile(r"([A-Za-z_]\w*)=([0-9]{1,99})(?::([0-9]{1,99}))?")
 
 
 class Request(NamedTuple):
@@ -21,7 +21,8 @@ class Request(NamedTuple):
     def number(self, option: str, default: int) -> int:
         value = self.options.get(option, str(default))
         require(
-            value.isdecimal() and int(value) > 0, f"--{option.replace('_', '-')} needs a count, not '{value}'"
+            re.fullmatch("0*[1-9][0-9]{0,8}", value),
+            f"--{option.replace('_', '-')} needs a count, not '{value}'",
         )
         return int(value)
 

@@ -44,7 +44,10 @@ class Gmm:
 
     def __post_init__(self) -> None:
         sizes_agree = self.means.shape == self.variances.shape == (*self.weights.shape, self.means.shape[-1])
-        require(sizes_agree and self.means.size, "a GMM's weights, means and variances differ in size")
+        require(
+            sizes_agree and self.means.ndim == 2 and self.means.size,
+            "a GMM's weights, means and variances differ in size",
+        )
         require(
             self.weights.min() > 0 and self.variances.min() > 0, "a GMM needs positive weights and variances"
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from spkrec.arrays import Array, spans
 from spkrec.devices import BlockSize, Device, device_of, to_host
-from spkrec.models.linalg import add_to_diagonals, cholesky, pack, unpack
+from spkrec.models.linalg import add_to_diagonals, cholesky, pack, refusing_indefinite, unpack
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched
@@ -85,7 +85,8 @@ class Extractor:
             precisions = unpack(packed[batch], rank)
             if xp.max(add_to_diagonals(precisions, 1)) > _FLOAT32_PRECISION_LIMIT:
                 precisions = xp.astype(precisions, xp.float64)
-            factor = cholesky(precisions)
+            with refusing_indefinite(device, "an utterance's counts are too large to be real statistics"):
+                factor = cholesky(precisions)
             means[batch] = factor.solve(linear[batch, :, None])[:, :, 0]
             log_evidence -= factor.log_determinant / 2
             if second_moments:

@@ -11,7 +11,13 @@ from spkrec.devices import BlockSize, to_host
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm
 from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, Posteriors, as_rows, matrix_batches
-from spkrec.models.linalg import add_to_diagonals, descending_eigen, orthonormal_basis, unpack
+from spkrec.models.linalg import (
+    add_to_diagonals,
+    descending_eigen,
+    orthonormal_basis,
+    refusing_indefinite,
+    unpack,
+)
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry, OnDevice, Sampler
 from spkrec.parallel import batched
@@ -131,7 +137,10 @@ class ExtractorTrainer(OnDevice):
         """T_c = C_c·A_c⁻¹; then the prior's spread, ΣE[wwᵀ]/N, moves into T (minimum divergence)."""
         device, xp, rank = self.device, self.device.xp, state.rank
         sums = device.holding(sums)
-        spread = xp.linalg.cholesky(unpack(sums.moments[None], rank)[0] / sums.utterances)
+        with refusing_indefinite(
+            device, "some statistics are too far from the UBM to come from its features"
+        ):
+            spread = xp.linalg.cholesky(unpack(sums.moments[None], rank)[0] / sums.utterances)
         loadings = device.empty(*state.loadings.shape)
 
         def solve(block: slice) -> None:

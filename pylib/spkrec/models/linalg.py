@@ -1,11 +1,14 @@
 """Dense linear algebra that NumPy does not offer, or not fast enough."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
 
 from spkrec.arrays import Array, spans
 from spkrec.devices import CPU, Device, device_of
+from spkrec.errors import SpkrecError
 
 _DIRECT_SIZE = 13
 _LEAST_BAND = 25
@@ -142,6 +145,15 @@ class _TorchCholesky:
 def cholesky(matrices: Array) -> BandedCholesky | _TorchCholesky:
     """The one step of the kernels that each library does its own way. It may overwrite the matrices."""
     return BandedCholesky(matrices) if device_of(matrices) is CPU else _TorchCholesky(matrices)
+
+
+@contextmanager
+def refusing_indefinite(device: Device, message: str) -> Iterator[None]:
+    """For factoring matrices that are positive definite unless absurd data has drowned them in rounding."""
+    try:
+        yield
+    except device.xp.linalg.LinAlgError:
+        raise SpkrecError(message) from None
 
 
 def descending_eigen(symmetric: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
 from spkrec.devices import CPU, BlockSize, Device, to_host
 from spkrec.errors import SpkrecError, blaming, require
 from spkrec.models.gmm import Gmm, checked_frames
@@ -84,6 +84,8 @@ def checked_statistics(
             raise SpkrecError(f"key {key}: these statistics come from another UBM than the model's")
         if matrix[:, 0].min() < 0:
             raise SpkrecError(f"key {key}: a count is negative, so these are not statistics")
+        if max(matrix.max(), -matrix.min()) > LARGEST_VALUE:
+            raise SpkrecError(f"key {key}: {TOO_LARGE}")
         if matrix.shape[1] < 1 + order * size:
             raise SpkrecError(f"key {key}: second-order statistics are needed; compute them with --order=2")
         yield key, matrix[:-1, : 1 + order * size]

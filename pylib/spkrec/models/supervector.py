@@ -68,7 +68,7 @@ class _Formulas:
         moments[:, 0] = counts @ ones
         moments[:, 1 : 1 + size] = counts @ means + ones @ shifts
         moments[:, 1 + size :] = counts @ means**2 + ones @ (2 * means * shifts + variances * second)
-        return self._ubm.joint_log_likelihoods(moments / moments[:, :1].clip(1e-20)).T
+        return self._ubm.joint_log_likelihoods(moments / moments[:, :1].clip(1e-6)).T
 
     def bhattacharyya(self) -> Array:
         """Per component: ((Σˢ + Σᵁ)/2)^−½ (μˢ − μᵁ), then diag(((Σˢ + Σᵁ)/2)^½ (Σˢ)^−½), then wᵁ/wˢ."""

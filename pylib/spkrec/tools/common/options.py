@@ -14,6 +14,9 @@ from spkrec.io.text import read_lines
 Args = argparse.Namespace
 Chosen = TypeVar("Chosen")
 
+# A quoted value is matched first, and kept, so that a # inside it starts no comment.
+_COMMENT = re.compile(r"""((?<=[=\s])(?:"[^"]*"|'[^']*'))|(?:^|\s)#.*""")
+
 
 def boolean(text: str) -> bool:
     return ("false", "true").index(text.lower()) == 1
@@ -60,8 +63,8 @@ class Parser(argparse.ArgumentParser):
             self._flags.add(flag)
         if default is not None and default != "":
             text += f" (default: {str(default).lower() if convert is boolean else default})"
-        extra.setdefault("metavar", placeholder)
-        self.add_argument(flag, type=convert, default=default, help=text.replace("%", "%%"), **extra)
+        extra = {"metavar": placeholder, "type": convert, **extra}
+        self.add_argument(flag, default=default, help=text.replace("%", "%%"), **extra)
 
     def repeatable(self, name: str, text: str, placeholder: str = "FILE") -> None:
         self.add_argument(
@@ -72,7 +75,8 @@ class Parser(argparse.ArgumentParser):
         """An option for each field of a `Settings` dataclass."""
         for item in settings_class.__dataclass_fields__.values():
             kind = next(iter(get_args(item.type)), item.type)
-            extra = {"metavar": "|".join(item.metadata["choices"])} if item.metadata["choices"] else {}
+            choices = item.metadata["choices"]
+            extra = {"metavar": "|".join(choices), "type": str.lower} if choices else {}
             self.option(item.name, item.default, item.metadata["help"], kind, **extra)
 
     def shard(self) -> None:
@@ -98,7 +102,7 @@ class Parser(argparse.ArgumentParser):
     def _read_config(self, path: str) -> list[str]:
         words = []
         for line_number, line in read_lines(path):
-            if setting := re.sub(r"(^|\s)#.*", "", line).strip():
+            if setting := _COMMENT.sub(r"\1", line).strip():
                 word = self._spelled_out(re.sub(r"\s*=\s*|\s+", "=", setting, count=1))
                 word = re.sub(r"""=(["'])(.*)\1$""", r"=\2", word)
                 name, _, value = word.partition("=")
