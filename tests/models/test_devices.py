@@ -86,7 +86,7 @@ def test_the_ubm_and_statistics(on_both, ubm):
     on_both("train-ubm --num-components=8 scp:feats.scp {}")
     assert_models_close("weights", "means", "variances", atol=1e-3)
     for order in (1, 2):
-        on_both(f"compute-stats --order={order} --frame-weight=0.5 ubm ark:feats ark:{{}}")
+        on_both(f"compute-stats --order={order} --sharpness=0.5 ubm ark:feats ark:{{}}")
         assert_outputs_close(atol=5e-3)
 
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 from scipy.stats import norm
 
 from helpers import random_gmm, read, write
@@ -34,6 +34,24 @@ def test_statistics_agree_with_float64_even_far_from_the_origin(random):
         StatisticsMaker(gmm, 2)(frames)[:-1], np.column_stack(expected), rtol=1e-4, atol=0.02
     )
     assert gmm.accumulate(frames).log_likelihood == pytest.approx(logsumexp(joint, axis=1).sum(), rel=1e-6)
+
+
+@pytest.mark.parametrize("lengths", [(1, 300, 40, 2000, 7), (30, 9000, 2)])
+def test_utterances_that_share_a_block_keep_their_own_softened_statistics(spkrec, random, lengths):
+    gmm = random_gmm(256, 3, random)
+    utterances = {f"u{length}": gmm.sample(length, random) for length in lengths}
+    save_model("ubm.mdl", gmm)
+    write("ark:feats.ark", utterances)
+    spkrec(
+        "compute-stats", "--sharpness=0.5", "--frame-weight=2", "ubm.mdl", "ark:feats.ark", "ark:stats.ark"
+    )
+    found = read("ark:stats.ark")
+    for key, frames in utterances.items():
+        whitened = (frames[:, None] - gmm.means) / np.sqrt(gmm.variances)
+        joint = np.log(gmm.weights) - 0.5 * (whitened**2 + np.log(gmm.variances)).sum(axis=2)
+        shares = 2 * softmax(0.5 * joint, axis=1)
+        expected = np.column_stack([shares.sum(axis=0), np.einsum("tc,tcd->cd", shares, whitened)])
+        np.testing.assert_allclose(found[key][:-1], expected, rtol=1e-4, atol=1e-3)
 
 
 def test_training_recovers_a_model_and_never_lowers_its_objective(spkrec, random):

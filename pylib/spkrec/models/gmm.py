@@ -103,13 +103,13 @@ class Gmm:
         expanded[:, 1 + size :] = standard
         return expanded
 
-    def joint_log_likelihoods(self, expanded: Array) -> Array:
-        """log(w·N(x)) as (components, frames): reductions over components then run along whole rows."""
-        joint: Array = device_of(expanded).put(self._coefficients) @ expanded.T
+    def joint_log_likelihoods(self, expanded: Array, sharpness: float = 1.0) -> Array:
+        """sharpness·log(w·N(x)) as (components, frames): reductions over components run along whole rows."""
+        joint: Array = device_of(expanded).put(self._coefficients * np.float32(sharpness)) @ expanded.T
         return joint
 
-    def _unnormalised_posteriors(self, expanded: Array) -> tuple[Array, Array, Array]:
-        xp, joint = device_of(expanded).xp, self.joint_log_likelihoods(expanded)
+    def _unnormalised_posteriors(self, expanded: Array, sharpness: float = 1.0) -> tuple[Array, Array, Array]:
+        xp, joint = device_of(expanded).xp, self.joint_log_likelihoods(expanded, sharpness)
         peak = xp.max(joint, axis=0)
         joint -= peak
         xp.exp(xp.clip(joint, _LEAST_LOG_POSTERIOR, 0.0, out=joint), out=joint)
@@ -122,7 +122,9 @@ class Gmm:
         shares, totals, log_likelihoods = self._unnormalised_posteriors(expanded)
         return (shares / totals).T, log_likelihoods
 
-    def moments(self, utterances: Sequence[Array], order: int, device: Device) -> tuple[Array, float]:
+    def moments(
+        self, utterances: Sequence[Array], order: int, device: Device, sharpness: float = 1.0
+    ) -> tuple[Array, float]:
         """Σγ·[1, z, z²] of each utterance (n, M, 1 + order·D) on the device, and their total log-likelihood.
 
         Short utterances share a block of posteriors. Long ones are cut up, and their sums are in float64.
@@ -139,7 +141,7 @@ class Gmm:
         log_likelihood = device.zeros()
         for block in batched(pieces, most, lambda piece: len(piece[1])):
             expanded = self.expand(device.put(np.concatenate([frames for _, frames in block])))
-            shares, totals, log_likelihoods = self._unnormalised_posteriors(expanded)
+            shares, totals, log_likelihoods = self._unnormalised_posteriors(expanded, sharpness)
             log_likelihood += xp.sum(log_likelihoods, dtype=xp.float64)
             scaled, own = expanded[:, :columns] / totals[:, None], slice(0)
             for index, frames in block:

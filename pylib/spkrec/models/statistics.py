@@ -23,8 +23,16 @@ def _mark(ubm_fingerprint: int) -> list[int]:
 
 
 class StatisticsMaker:
-    def __init__(self, ubm: Gmm, order: int = 1, frame_weight: float = 1.0, device: Device = CPU) -> None:
-        self._ubm, self._order, self._device = ubm, order, device
+    def __init__(
+        self,
+        ubm: Gmm,
+        order: int = 1,
+        frame_weight: float = 1.0,
+        sharpness: float = 1.0,
+        device: Device = CPU,
+    ) -> None:
+        """Posteriors are proportional to (w·N(x))^sharpness."""
+        self._ubm, self._order, self._sharpness, self._device = ubm, order, sharpness, device
         means, variances = ubm.standard
         ones = np.ones((ubm.size, 1))
         # Whole rows of shifts and scales, so that each step is one pass over contiguous memory.
@@ -34,7 +42,7 @@ class StatisticsMaker:
 
     def _make(self, utterances: Sequence[Array]) -> Array:
         size, device = self._ubm.dimension, self._device
-        moments, _ = self._ubm.moments(utterances, self._order, device)
+        moments, _ = self._ubm.moments(utterances, self._order, device, self._sharpness)
         shifts, scales = device.xp.astype(self._units, moments.dtype)
         moments -= moments[..., :1] * shifts
         if self._order == 2:
