@@ -11,7 +11,8 @@ from helpers import random_gmm, read
 from spkrec.errors import SpkrecError
 from spkrec.io import models
 from spkrec.io.models import load_model, save_model
-from spkrec.models.backends import BackEnd, BackEndSettings, train_back_end
+from spkrec.models.backends import METHODS, BackEnd, BackEndSettings, Method, train_back_end
+from spkrec.models.cosine import Cosine
 from spkrec.models.gmm import Gmm
 from spkrec.models.labelled import Labelled
 
@@ -33,6 +34,18 @@ def test_a_nested_model_comes_back_exactly():
     back_end = train_back_end(data, BackEndSettings(transform="centre,lda,length-norm"))
     save_model("m.mdl", back_end)
     np.testing.assert_allclose(load_model("m.mdl", BackEnd).enrol(data), back_end.enrol(data), rtol=1e-12)
+
+
+def test_one_line_adds_a_back_end_to_model_files(monkeypatch):
+    class Novel(Cosine):
+        pass
+
+    monkeypatch.setitem(METHODS, "novel", Method(Novel, lambda data, settings: Novel()))
+    save_model("m.mdl", Novel())
+    assert type(load_model("m.mdl", Cosine)) is Novel
+    del METHODS["novel"]
+    with pytest.raises(SpkrecError, match="kind 'novel'; upgrade"):
+        load_model("m.mdl", Cosine)
 
 
 @given(st.data())

@@ -21,7 +21,8 @@ from spkrec.io.tables import Table
 
 FORMAT_VERSION = 1
 
-# The only classes that a file can name. A kind's name and its fields' names are part of the format.
+# With the back ends' scorers, the only classes that a file can name. A kind's name and its fields' names are
+# part of the format.
 KINDS = {
     "checkpoint": "spkrec.models.trainer:Checkpoint",
     "gmm": "spkrec.models.gmm:Gmm",
@@ -39,10 +40,7 @@ KINDS = {
     "transform": "spkrec.models.transforms:Transform",
     "transform_layer": "spkrec.models.transforms:Layer",
     "back_end": "spkrec.models.backends:BackEnd",
-    "cosine": "spkrec.models.cosine:Cosine",
-    "plda": "spkrec.models.plda:Plda",
     "ldrl": "spkrec.models.ldrl:Ldrl",
-    "elm": "spkrec.models.elm:Elm",
     "xvector_network": "spkrec.models.xvector:Network",
     "xvector_layer": "spkrec.models.xvector:Layer",
     "xvector_training": "spkrec.models.xvector_training:Training",
@@ -52,8 +50,24 @@ _KIND_OF = {place: kind for kind, place in KINDS.items()}
 Model = TypeVar("Model")
 
 
+def _scorers() -> dict[str, type]:
+    """Imported late, since most tools load no back end."""
+    from spkrec.models.backends import METHODS
+
+    return {name: method.scorer for name, method in METHODS.items()}
+
+
 def _kind(model_class: type) -> str:
-    return _KIND_OF[f"{model_class.__module__}:{model_class.__name__}"]
+    listed = _KIND_OF.get(f"{model_class.__module__}:{model_class.__name__}")
+    return listed or {scorer: kind for kind, scorer in _scorers().items()}[model_class]
+
+
+def _class(kind: str) -> Any:
+    if kind in KINDS:
+        module, name = KINDS[kind].split(":")
+        return getattr(import_module(module), name)
+    require(kind in _scorers(), f"it holds a model of the kind '{kind}'; upgrade spkrec to open it")
+    return _scorers()[kind]
 
 
 def _flatten(value: Any, name: str, arrays: dict[str, Array]) -> Any:
@@ -80,12 +94,8 @@ def _build(node: Any, arrays: dict[str, Array]) -> Any:
     if "array" in node:
         array = arrays[node["array"]].reshape(node["shape"])
         return array.astype(np.int64) if node["integer"] else array
-    require(
-        node["kind"] in KINDS, f"it holds a model of the kind '{node['kind']}'; upgrade spkrec to open it"
-    )
-    module, name = KINDS[node["kind"]].split(":")
+    model_class = _class(node["kind"])
     parts = {field: _build(part, arrays) for field, part in node["fields"].items()}
-    model_class = getattr(import_module(module), name)
     with blaming(f"not a sound {node['kind']}"):
         check_types(model_class, parts)
         model = model_class(**parts)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from spkrec.arrays import Array
 from spkrec.models.cosine import Cosine
-from spkrec.models.elm import train_elm
+from spkrec.models.elm import Elm, train_elm
 from spkrec.models.labelled import Labelled
 from spkrec.models.plda import Plda, simplified_em, two_covariance_em
 from spkrec.models.transforms import STEPS, Transform, fit_transform
@@ -41,10 +41,20 @@ def _train_plda(data: Labelled, settings: "BackEndSettings") -> Plda:
     return model.widened(data.session_covariance(), settings.plda_smoothing)
 
 
-METHODS: dict[str, Callable[[Labelled, "BackEndSettings"], Scorer]] = {
-    "plda": _train_plda,
-    "cosine": lambda data, settings: Cosine(),
-    "elm": lambda data, settings: train_elm(data, settings.elm_units, settings.elm_ridge, settings.seed),
+def _train_elm(data: Labelled, settings: "BackEndSettings") -> Elm:
+    return train_elm(data, settings.elm_units, settings.elm_ridge, settings.seed)
+
+
+class Method(NamedTuple):
+    scorer: type[Scorer]
+    train: Callable[[Labelled, "BackEndSettings"], Scorer]
+
+
+# A method's name is also its scorer's kind in model files.
+METHODS = {
+    "plda": Method(Plda, _train_plda),
+    "cosine": Method(Cosine, lambda data, settings: Cosine()),
+    "elm": Method(Elm, _train_elm),
 }
 TRANSFORM_HELP = f"steps before scoring, in order, from {', '.join(STEPS)}"
 
@@ -72,4 +82,4 @@ class BackEndSettings(TransformSettings):
 
 def train_back_end(data: Labelled, settings: BackEndSettings) -> BackEnd:
     transform, transformed = fit_transform(data, settings.transform, settings.lda_dim)
-    return BackEnd(transform, METHODS[settings.method](transformed, settings))
+    return BackEnd(transform, METHODS[settings.method].train(transformed, settings))
