@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from cases import SECTIONS
 from inputs import SIZES, enter, provide
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 from timing import CORES, ROOT, best_of, timed
 
 from spkrec.io.tables import Table
@@ -120,7 +120,9 @@ def main(corpus, scratch, names, tiny_only):
         small = scratch / "small corpus"
         timed(["spkrec", "make-demo-corpus", "--train-speakers=12", "--test-speakers=5", scratch / "voices"])
         timed(["spkrec", "prepare-custom", scratch / "voices", small])
-    print(f"Seconds. One core multiplies float32 matrices at {product_rate() / 1e9:.0f} GFLOP/s.")
+    kernel = threadpool_info()[0].get("architecture", "its")
+    print(f"Seconds. One core multiplies float32 matrices at {product_rate() / 1e9:.0f} GFLOP/s,", end=" ")
+    print(f"with {kernel} kernels.")
     for section, cases in SECTIONS.items():
         by_default = not names and not (tiny_only and section == "recipes")
         if chosen := [case for case in cases if by_default or {section, case.name} & names]:
