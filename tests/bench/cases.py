@@ -114,6 +114,7 @@ DATA = [
     Case(MANY, "cp -R many out/a && spkrec split-data out/a 10"),
     Case(MANY, "spkrec subset-data --per-speaker=20 many out/a"),
     Case(f"{MANY} and {CLIPS}", "spkrec combine-data many clips out/a"),
+    Case(CLIPS, "spkrec augment-audio --augment=reverb,eq,noise clips out/a"),
     Case(MANY, "spkrec hold-out many out/a"),
     Case("the corpus", "spkrec prepare-custom corpus out/a"),
     *(

@@ -69,10 +69,14 @@ def test_htk_style_agrees_with_htk(shared, number, energy, emphasis, low):
     np.testing.assert_allclose(mfcc(samples, settings).values, expected[:, :13], atol=1e-3)
 
 
-def test_mfcc_agrees_with_a_plain_formula(speech):
-    edges = np.linspace(*1127 * np.log(1 + np.array([20, 8000]) / 700), 25)
-    mel = 1127 * np.log(1 + np.arange(257) * 16000 / 512 / 700)
-    actual = mfcc(speech, CepstrumSettings()).values
+@pytest.mark.parametrize(
+    ("scale", "warp"),
+    [("mel", lambda hertz: 1127 * np.log(1 + hertz / 700)), ("linear", lambda hertz: hertz)],
+)
+def test_mfcc_agrees_with_a_plain_formula(spkrec, wav_scp, speech, scale, warp):
+    edges, mel = np.linspace(warp(20), warp(8000), 25), warp(np.arange(257) * 16000 / 512)
+    spkrec("compute-mfcc", f"--frequency-scale={scale}", wav_scp, "ark:x.ark")
+    actual = read("ark:x.ark")["long"]
     for index in (0, 511, 512, len(actual) - 1):
         frame = speech[160 * index :][:400].astype(float)
         frame -= frame.mean()
@@ -87,6 +91,15 @@ def test_mfcc_agrees_with_a_plain_formula(speech):
             for k in range(1, 13)
         ]
         np.testing.assert_allclose(actual[index], expected, atol=5e-3)
+
+
+def test_linear_filters_are_evenly_spaced_in_hertz(spkrec):
+    """Subband centroids show where the filters are: on a flat spectrum, each is its filter's centre."""
+    soundfile.write("click.wav", 0.5 * (np.arange(400) == 200), 16000)
+    Path("wav.scp").write_text("click click.wav\n")
+    options = "--frequency-scale=linear --num-mel-bins=7 --low-freq=1000 --high-freq=5000"
+    spkrec("compute-ssc", *options.split(), "--preemphasis-coefficient=0", "scp:wav.scp", "ark:x.ark")
+    np.testing.assert_allclose(read("ark:x.ark")["click"][0], np.arange(1500, 5000, 500), atol=2)
 
 
 def test_deltas_of_a_parabola_are_its_derivatives():
