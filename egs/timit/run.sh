@@ -2,6 +2,7 @@
 # Latent discriminative representation learning (Huang and others, 2021) and its baselines, on TIMIT.
 # Usage: run.sh --corpus DIR [options]
 # --config conf/paper.conf takes the paper's settings, and --grid true adds its Table 3.
+# --config conf/xvector.conf adds x-vectors, which need PyTorch.
 . "$(dirname "$0")/../../utils/recipe.sh"
 option protocols both "timit120, timit630 or both"
 option components_120 256 "Gaussians in the UBM of the 120-speaker protocol"
@@ -11,10 +12,14 @@ option rank_630 200 "dimension of its i-vectors"
 option grid false "also try every size of UBM with every rank, on the 120 speakers"
 option grid_components "16 32 64 128 256 512 1024" "the grid's sizes of UBM"
 option grid_ranks "100 200 300 400" "the grid's ranks"
+option xvectors false "also train x-vectors, and score them by PLDA and by LDRL"
+option augment "" "effects for a second copy of the x-vectors' training set, such as reverb,eq,noise"
+option xvector_options "" "more options for train-xvector"
 . "$root/local/ldrl_options.sh"
 choices protocols timit120 timit630 both
 start_recipe "$@"
 [ "$grid" = false ] || [ "$protocols" != timit630 ] || die "--grid needs the protocol timit120"
+[ "$xvectors" = false ] || spkrec check-device --torch
 export tasks="" top=1
 [ "$protocols" = timit630 ] || tasks+=" timit120:$components_120:$rank_120"
 [ "$protocols" = timit120 ] || tasks+=" timit630:$components_630:$rank_630"
@@ -22,5 +27,6 @@ export tasks="" top=1
 stage 01_prepare_data.sh "Prepare the data"
 . "$root/local/ldrl_stages.sh"
 [ "$grid" = false ] || stage 07_grid.sh "Try the grid of mixture sizes and ranks"
-stage 08_report.sh "Measure and report"
+[ "$xvectors" = false ] || stage 08_xvectors.sh "Train and score x-vectors"
+stage 09_report.sh "Measure and report"
 finish_recipe

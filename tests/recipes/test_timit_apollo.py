@@ -1,9 +1,11 @@
 import base64
+import os
 import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pytest
 import soundfile
 
 from apollo_standin import lay_out
@@ -50,6 +52,29 @@ def test_timit_with_its_grid_and_a_silent_file():
     heat_map = base64.b64decode(plots["LDRL&#39;s accuracy (%): ours"]).decode()
     assert f"{100 - errors['ldrl']:.2f}" in heat_map  # the cell 8x10 is the protocol's own system
     assert run_recipe("timit", *options).count(": up to date") == 8
+
+
+def test_timit_with_xvectors():
+    pytest.importorskip("torch", reason="PyTorch is not installed")
+    write_timit("corpus", 8)
+    options = ["--corpus", "corpus", "--work", "work", "--nj", 2, "--config", "conf/xvector.conf"]
+    options += ["--protocols", "timit630", "--components-630", 4, "--rank-630", 5, "--search", ""]
+    options += ["--ldrl-options", "--latent-size=30", "--augment", "noise"]
+    run_recipe("timit", *options, "--xvector-options", "--epochs=5 --batch-size=16")
+
+    errors = {key[2]: value for key, (value, *_) in read_results("work").items() if key[3] == "id_error"}
+    assert errors["xvector_plda"] < 50 and errors["ldrl_xvector"] < 50  # chance is 87.5
+    assert re.search(r"ldrl_xvector.*99\.15", Path("work/exp/report.html").read_text())
+    log = Path("work/exp/log/08_xvectors/timit630.xvector.mdl.1.log").read_text()
+    assert "augmented/feats.scp: 72 of 72 utterances" in log
+
+
+def test_xvectors_without_pytorch_stop_before_the_first_stage(monkeypatch):
+    Path("hidden").mkdir()
+    Path("hidden/torch.py").write_text("raise ImportError('hidden')")
+    monkeypatch.setenv("PYTHONPATH", f"{Path('hidden').resolve()}:{os.environ.get('PYTHONPATH', '')}")
+    said = run_recipe("timit", "--work", "work", "--config", "conf/xvector.conf", ok=False)
+    assert "setup_venv.sh neural" in said and "Stage" not in said
 
 
 def test_apollo_on_unbalanced_speech_with_the_papers_settings(shared, monkeypatch):

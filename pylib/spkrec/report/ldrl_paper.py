@@ -10,23 +10,24 @@ from spkrec.report.plots import as_svg, new_plot
 from spkrec.report.tables import Rows
 from spkrec.scoring.measurements import Measurement
 
-# By protocol: the tables that the figures come from, the metric, and each system's accuracy.
-_PRINTED = {
-    "timit120": (
-        "Tables 4 and 7: TIMIT, 120 speakers",
-        "id_error",
-        {"gmm_ubm": "95.00", "elm": "96.67", "ldl": "98.13", "lrl": "97.12", "ldrl": "99.79"},
-    ),
-    "timit630": (
-        "Tables 4 and 9: TIMIT, 630 speakers",
-        "id_error",
-        {"gmm_ubm": "90.79", "ivector_plda": "90.95", "ldl": "98.89", "lrl": "97.20", "ldrl": "99.21"},
-    ),
-    "apollo": (
-        "Table 10: Apollo, 183 speakers, top five",
-        "top5_error",
-        {"ldrl": "83.33 on Eval; 91.15 on Dev, its training set"},
-    ),
+# By protocol: the tables that the figures come from, and the metric.
+_SOURCES = {
+    "timit120": ("Tables 4 and 7: TIMIT, 120 speakers", "id_error"),
+    "timit630": ("Tables 4 and 9: TIMIT, 630 speakers", "id_error"),
+    "apollo": ("Table 10: Apollo, 183 speakers, top five", "top5_error"),
+}
+_ACCURACIES = {
+    "gmm_ubm": {"timit120": "95.00", "timit630": "90.79"},
+    "ivector_plda": {"timit630": "90.95"},
+    "elm": {"timit120": "96.67"},
+    "ldl": {"timit120": "98.13", "timit630": "98.89"},
+    "lrl": {"timit120": "97.12", "timit630": "97.20"},
+    "ldrl": {
+        "timit120": "99.79",
+        "timit630": "99.21",
+        "apollo": "83.33 on Eval; 91.15 on Dev, its training set",
+    },
+    "ldrl_xvector": {"timit120": "99.47", "timit630": "99.15"},
 }
 _GRID_RANKS = [100, 200, 300, 400]
 _GRID = {  # Table 3, by the UBM's size
@@ -41,13 +42,13 @@ _GRID = {  # Table 3, by the UBM's size
 
 
 def _accuracy_rows(protocol: str, group: list[Measurement], description: str) -> Rows:
-    source, metric, printed = _PRINTED[protocol]
+    source, metric = _SOURCES[protocol]
     rows = [[protocol, f"ours: {description}", f"the paper's, from {source}"]]
     for item in group:
         error = item.figures[metric]
         low, high = error.interval()
         ours = f"{100 - error.value:.2f} [{100 - high:.2f}, {100 - low:.2f}]"
-        rows.append([item.system, ours, printed.get(item.system, "")])
+        rows.append([item.system, ours, _ACCURACIES.get(item.system, {}).get(protocol, "")])
     return rows
 
 
@@ -94,6 +95,6 @@ def comparison(groups: dict[str, list[Measurement]], descriptions: dict[str, str
     tables = [
         _accuracy_rows(protocol, group, descriptions.get(protocol, ""))
         for protocol, group in groups.items()
-        if protocol in _PRINTED
+        if protocol in _SOURCES
     ]
     return Section("Beside the paper", [text], tables, _grid_plots(groups.get("grid", [])))

@@ -3,6 +3,7 @@
 . "$(dirname "$0")/../../utils/stage.sh"
 . "$SPKREC_ROOT/local/ldrl_tasks.sh"
 
+[ "$xvectors" = false ] || systems+=(xvector_plda ldrl_xvector)
 measured=() extras=()
 measure_task() {
   measure_systems "$task"
