@@ -8,6 +8,7 @@ PACKAGE = ROOT / "pylib/spkrec"
 # A part imports itself and earlier layers, never a neighbour in its own layer.
 LAYERS = (
     "errors layout log parallel records",
+    "limits",
     "arrays settings",
     "devices",
     "features models",

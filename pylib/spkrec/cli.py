@@ -86,6 +86,10 @@ def run(words: list[str]) -> int:
     except (SpkrecError, OSError) as error:
         say(f"spkrec {name}: error: {describe(error)}")
         return 1
+    except UnicodeEncodeError as error:
+        advice = "rename it in UTF-8" if error.encoding == "utf-8" else "set PYTHONUTF8=1"
+        say(f"spkrec {name}: error: {error.object[:200]!a} is not {error.encoding} text; {advice}")
+        return 1
     except MemoryError:
         say(f"spkrec {name}: error: out of memory; grant the job more, or choose smaller sizes")
         return 1

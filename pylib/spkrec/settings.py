@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import field, fields
 from typing import Any
 
-from spkrec.errors import require
+from spkrec.limits import Limits
 
 
 def setting(
@@ -15,7 +15,7 @@ def setting(
     low: float | None = None,
     high: float | None = None,
 ) -> Any:
-    return field(default=default, metadata={"help": text, "choices": choices, "low": low, "high": high})
+    return field(default=default, metadata={"help": text, "limits": Limits(choices, low, high)})
 
 
 class Settings:
@@ -23,11 +23,5 @@ class Settings:
 
     def __post_init__(self) -> None:
         for item in fields(self):  # type: ignore[arg-type]
-            value = getattr(self, item.name)
-            if value is None or not item.metadata:
-                continue
-            name = f"--{item.name.replace('_', '-')}={value}"
-            choices, low, high = (item.metadata[key] for key in ("choices", "low", "high"))
-            require(not choices or value in choices, f"{name}: choose from {', '.join(choices or ())}")
-            require(low is None or value >= low, f"{name}: the least allowed is {low}")
-            require(high is None or value <= high, f"{name}: the most allowed is {high}")
+            if item.metadata:
+                item.metadata["limits"].check(f"--{item.name.replace('_', '-')}", getattr(self, item.name))

@@ -25,10 +25,18 @@ def test_a_config_as_windows_saves_it_and_the_command_line_wins(spkrec, wav_scp)
     assert [read(f"ark:{name}.ark")["short"].shape[1] for name in "ab"] == [5, 7]
 
 
-@pytest.mark.parametrize("line", ["--colour=red", "--num-ceps=many", "--use-energy=yes", "--low-freq=nan"])
+@pytest.mark.parametrize(
+    "line",
+    ["--colour=red", "--num-ceps=many", "--use-energy=yes", "--low-freq=nan", "--style=htk.", "--num-ceps=0"],
+)
 def test_a_bad_config_line_is_named(spkrec, line):
     Path("mfcc.conf").write_text(f"# comment\n{line}\n")
     assert "mfcc.conf:2: " in spkrec.fails("compute-mfcc", "--config=mfcc.conf", "scp:x", "ark:y")
+
+
+def test_an_option_is_held_to_its_limits_before_any_file_is_read(spkrec):
+    assert "--top=0: the least allowed is 1" in spkrec.fails("evaluate", "--top=0", "absent", "absent")
+    assert "--to=htk: choose from spkrec, kaldi" in spkrec.fails("convert-model", "--to=HTK", "absent", "x")
 
 
 def test_help_and_launchers_do_not_import_numpy():

@@ -66,5 +66,5 @@ def test_an_option_takes_the_same_kind_of_value_everywhere():
     kinds = defaultdict(dict)
     for tool in TOOLS:
         for flag, action in options_of(tool).items():
-            kinds[flag][getattr(action.type, "__name__", "str")] = tool
+            kinds[flag]["str" if action.type in (None, str.lower) else action.type.__name__] = tool
     assert not {flag: tools for flag, tools in kinds.items() if len(tools) > 1}

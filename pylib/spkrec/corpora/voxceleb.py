@@ -4,8 +4,9 @@ import os
 
 from spkrec.corpora.custom import write_task
 from spkrec.corpora.folders import find_child, read_speaker_folders
-from spkrec.errors import SpkrecError, require, some
+from spkrec.errors import SpkrecError, require
 from spkrec.io.datadir import DataDir, combine
+from spkrec.io.lookalikes import require_known
 from spkrec.io.text import read_pairs
 from spkrec.io.trials import read_trials
 
@@ -21,8 +22,7 @@ def _read_audio(corpus: str) -> DataDir:
 
 
 def _subset(data: DataDir, keys: list[str], listing: str) -> DataDir:
-    missing = sorted(set(keys) - data.speaker_of.keys())
-    require(not missing, f"{listing}: the corpus has no audio for {some(missing)}")
+    require_known(keys, data.speaker_of, f"{listing}: the corpus has no audio for")
     return data.subset(keys)
 
 

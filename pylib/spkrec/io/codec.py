@@ -7,6 +7,7 @@ Kaldi's, so quartiles.py stands in for that.
 
 import io
 import struct
+from codecs import BOM_UTF16_LE
 from itertools import chain
 from typing import IO
 
@@ -51,13 +52,14 @@ def read_key(stream: IO[bytes]) -> str | None:
         if not byte.isspace():
             key += byte
             if byte < b" " or len(key) > MAX_KEY_BYTES:
+                require(not key.startswith(BOM_UTF16_LE), "not UTF-8 text; save it as UTF-8")
                 raise SpkrecError("not a Kaldi archive, or a corrupt one: no key where one should start")
         elif key:
             try:
                 name = key.decode("utf-8-sig")
             except UnicodeDecodeError:
                 raise SpkrecError("corrupt archive: a key is not UTF-8 text") from None
-            require(byte in b" \t", f"key {name} has no value")
+            require(byte in b" \t", f"key {name} has no value after a space or a tab")
             return name
     require(not key, "truncated: the data ends inside a key")
     return None
@@ -102,6 +104,15 @@ def _read_binary(stream: IO[bytes]) -> Array:
     return _read_compressed(kind, stream)
 
 
+def _text_fault(lines: list[bytes]) -> str:
+    for word in b"".join(lines).strip().removeprefix(b"[").removesuffix(b"]").split():
+        try:
+            float(word)
+        except ValueError:
+            return f"'{word[:24].decode(errors='replace')}' is not a number such as -1.25"
+    return "write its numbers between [ and ]"
+
+
 def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
     lines = [start if start == b"\n" else start + stream.readline(_PIECE_BYTES)]
     require(not lines[0].startswith(b"PKL"), "the entry is a Python pickle, which is never loaded")
@@ -115,13 +126,14 @@ def _read_text(start: bytes, stream: IO[bytes], dtype: type) -> Array:
             lines.append(stream.readline(_PIECE_BYTES))
             require(lines[-1] and b"\0" not in lines[-1], "truncated: a text matrix has no closing ]")
         body = b"".join(lines).strip()
-        require(body.endswith(b"]"), "something follows the closing ] on its line")
+        is_last = body.index(b"]") == len(body) - 1
+        require(is_last, "something follows the closing ] on its line, which must end in LF or CRLF")
         rows = [row for line in body[1:-1].splitlines() if (row := line.split())]
         require(len({len(row) for row in rows}) <= 1, "the rows of a text matrix differ in length")
         with np.errstate(over="ignore"):
             values: Array = np.fromiter(map(float, chain.from_iterable(rows)), dtype)
     except (ValueError, OverflowError):
-        raise SpkrecError(f"not a Kaldi matrix or vector: it starts with {lines[0][:24]!r}") from None
+        raise SpkrecError(f"not a Kaldi matrix or vector: {_text_fault(lines)}") from None
     return values.reshape(len(rows), -1) if len(lines) > 1 and rows else values
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from spkrec.errors import SpkrecError, blaming, require, some
 from spkrec.io.files import exists
+from spkrec.io.lookalikes import lookalike_hint, require_one_spelling
 from spkrec.io.segments import Segment
 from spkrec.io.text import read_map, read_pairs, write_map
 
@@ -130,7 +131,8 @@ def _check_keys(data: DataDir, folder: str) -> None:
         source, keys = wanted[FILES[name][0]]
         path = os.path.join(folder, name)
         if missing := sorted(keys - values.keys()):
-            raise SpkrecError(f"{path} lacks {some(missing)}, which {source} has; {repair}")
+            advice = lookalike_hint(missing, values.keys() - keys) or f"; {repair}"
+            raise SpkrecError(f"{path} lacks {some(missing)}, which {source} has{advice}")
         unused_is_fine = name == "spk2gender" or source == "segments"
         if not unused_is_fine and (extra := sorted(values.keys() - keys)):
             raise SpkrecError(f"{path} has {some(extra)}, which {source} lacks; {repair}")
@@ -146,6 +148,7 @@ def validate(data: DataDir, folder: str) -> None:
         for key, value in data.files.get(name, {}).items():
             with blaming(f"{os.path.join(folder, name)}: key {key}"):
                 _check_value(name, value)
+    require_one_spelling(data.speaker_of.values(), os.path.join(folder, "utt2spk"))
     _check_keys(data, folder)
 
 

@@ -1,12 +1,13 @@
 """A table of vectors as one matrix."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
-from spkrec.errors import SpkrecError, blaming, require, some
+from spkrec.errors import SpkrecError, blaming, require
+from spkrec.io.lookalikes import require_known
 from spkrec.io.tables import Entry, Table
 from spkrec.io.text import read_map
 from spkrec.models.labelled import Labelled
@@ -42,16 +43,24 @@ def read_vectors(table: Table) -> tuple[list[str], Array]:
 
 def check_accounted_for(wanted: Iterable[str], found: Iterable[str], lost: set[str], name: str) -> None:
     """No utterance goes missing unless it was named as lost."""
-    missing = sorted(set(wanted).difference(found, lost))
-    require(not missing, f"{name} has no entry for {some(missing)}")
+    require_known(set(wanted) - lost, found, f"{name} has no entry for")
+
+
+def listed_entries(table: Table, wanted: Collection[str], lost: set[str]) -> Iterator[Entry]:
+    """The table's entries with these keys, all of which it must have unless they were lost."""
+    found = []
+    for key, array in table:
+        found.append(key)
+        if key in wanted:
+            yield key, array
+    check_accounted_for(wanted, found, lost, table.name)
 
 
 def read_labelled(rspecifier: str, utt2spk: str, lost: set[str], utt2session: str = "") -> Labelled:
     """The vectors of the utterances in utt2spk, which may name only part of the table."""
     speaker_of = read_map(utt2spk, 1)
     table = Table(rspecifier)
-    keys, vectors = stack_vectors((entry for entry in table if entry[0] in speaker_of), table.name)
-    check_accounted_for(speaker_of, keys, lost, table.name)
+    keys, vectors = stack_vectors(listed_entries(table, speaker_of, lost), table.name)
     require(keys, f"{table.name} has no vector for any utterance of {utt2spk}")
     data = Labelled.from_names(vectors, [speaker_of[key] for key in keys], keys)
     if not utt2session:

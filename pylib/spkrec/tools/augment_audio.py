@@ -16,7 +16,7 @@ from hashlib import blake2b
 
 from spkrec.errors import blaming, require
 from spkrec.features.augment import Augmentation
-from spkrec.io.audio import RATES, AudioSettings
+from spkrec.io.audio import AudioSettings
 from spkrec.io.audio_writer import write_wav
 from spkrec.io.datadir import DataDir, read_data
 from spkrec.io.recordings import Recording, Recordings
@@ -31,7 +31,7 @@ def configure(parser: Parser) -> None:
     parser.operand("data", "a Kaldi data directory")
     parser.operand("output", "the new data directory")
     parser.option("suffix", "-aug", "with --augment, ends each key, so that copies can be combined")
-    parser.option("sample_frequency", 16000.0, "rate in Hz; other audio is resampled")
+    parser.option("sample_frequency", 16000.0, "rate in Hz; other audio is resampled", low=1000, high=192000)
     parser.settings(Augmentation)
     parser.settings(AudioSettings)
 
@@ -57,7 +57,6 @@ def run(args: Args) -> None:
     augmentation, audio_settings = chosen(Augmentation, args), chosen(AudioSettings, args)
     rate, suffix = round(args.sample_frequency), args.suffix if augmentation.effects else ""
     require(augmentation.effects or augmentation.prefix, "nothing would change; give --augment or --speed")
-    require(rate in RATES, f"--sample-frequency is from {RATES[0]} to {RATES[-1]}")
     require(suffix.isprintable() and " " not in suffix, "--suffix cannot hold spaces, since keys are words")
     require(os.path.realpath(args.data) != os.path.realpath(args.output), "the output must be another folder")
     data = read_data(args.data)

@@ -21,9 +21,7 @@ GROUP = "Tables and models"
 def configure(parser: Parser) -> None:
     parser.operand("input", "a model")
     parser.operand("output", "the converted model")
-    parser.option(
-        "to", "spkrec", "whose format to write", choices=("spkrec", "kaldi"), metavar="spkrec|kaldi"
-    )
+    parser.option("to", "spkrec", "whose format to write", choices=("spkrec", "kaldi"))
     parser.option("binary", True, "write Kaldi's binary form, not its text form")
 
 

@@ -7,13 +7,12 @@ Example:
 Adapting variances needs statistics of order 2. See also score-gmms.
 """
 
-from collections.abc import Iterator
 from dataclasses import asdict
 
 from spkrec.io.models import load_model, save_model
-from spkrec.io.tables import Entry, Table
+from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
-from spkrec.io.vectors import check_accounted_for
+from spkrec.io.vectors import listed_entries
 from spkrec.log import say
 from spkrec.models.adaptation import MapSettings
 from spkrec.models.gmm import Gmm
@@ -35,15 +34,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings, table, speaker_of = chosen(MapSettings, args), Table(args.rspecifier), read_map(args.utt2spk, 1)
-
-    def listed() -> Iterator[Entry]:
-        found = []
-        for key, statistics in table:
-            if key in speaker_of:
-                found.append(key)
-                yield key, statistics
-        check_accounted_for(speaker_of, found, read_keys(args.lost), table.name)
-
-    models = enrol(load_model(args.ubm, Gmm), listed(), speaker_of, settings)
+    listed = listed_entries(table, speaker_of, read_keys(args.lost))
+    models = enrol(load_model(args.ubm, Gmm), listed, speaker_of, settings)
     save_model(args.speakers, models, asdict(settings))
     say(f"enrolled {len(models.enrolled)} of {len(models.speakers)} speakers")

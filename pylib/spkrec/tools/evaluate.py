@@ -11,7 +11,7 @@ top5_error. Errors are per cent. With --intervals two more columns bound a 95% i
 import numpy as np
 
 from spkrec.arrays import Array
-from spkrec.errors import blaming, require
+from spkrec.errors import blaming
 from spkrec.io.text import read_map
 from spkrec.io.trials import read_scores, read_trials
 from spkrec.io.vectors import check_accounted_for
@@ -27,7 +27,7 @@ GROUP = "Scores and results"
 def configure(parser: Parser) -> None:
     parser.operand("trials", "lines of `model test target|nontarget`, or of `1|0 model test`")
     parser.operand("scores", "lines of `model test score`, in any order")
-    parser.option("top", 5, "the k of the top-k error")
+    parser.option("top", 5, "the k of the top-k error", low=1)
     parser.option("intervals", False, "add intervals, from resampling the tests' speakers")
     parser.option(
         "utt2spk", "", "the tests' speakers; by default a test's speaker is its target", metavar="FILE"
@@ -55,7 +55,6 @@ def _figures(args: Args, trials: Trials, speaker: Array, name: str) -> dict[str,
 
 
 def run(args: Args) -> None:
-    require(args.top >= 1, "--top is at least 1")
     trials = read_trials(args.trials)
     speaker = _speakers(trials, args.utt2spk)
     figures = _figures(args, trials, speaker, args.scores)

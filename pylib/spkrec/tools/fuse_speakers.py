@@ -29,14 +29,13 @@ def configure(parser: Parser) -> None:
     parser.operand("test", "utt2spk of the tests")
     parser.operand("rspecifiers", "tables of scores", "+")
     parser.operand("wspecifier", "the fused scores")
-    parser.option("folds", 5, "of speakers")
+    parser.option("folds", 5, "of speakers", low=2)
     parser.option("oracle", False, "fit on the very trials that measure-draws scores, which flatters")
     parser.settings(DrawSettings)
     add_lost(parser)
 
 
 def run(args: Args) -> None:
-    require(args.folds > 1, f"--folds={args.folds}: the least allowed is 2")
     settings, closed_set, lost = (
         chosen(DrawSettings, args),
         ClosedSet(args.enroll, args.test),

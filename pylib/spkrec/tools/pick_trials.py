@@ -9,7 +9,8 @@ For systems such as GMM-UBM, which score all speakers at once. See also score-gm
 import numpy as np
 
 from spkrec.arrays import positions
-from spkrec.errors import require, some
+from spkrec.errors import require
+from spkrec.io.lookalikes import require_known
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.io.trials import read_trials, write_scores
@@ -31,8 +32,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     speakers, trials = sorted(set(read_map(args.utt2spk, 1).values())), read_trials(args.trials)
-    unknown = sorted(set(trials.models).difference(speakers))
-    require(not unknown, f"{args.trials}: {args.utt2spk} has no speaker {some(unknown)}")
+    require_known(trials.models, speakers, f"{args.trials}: {args.utt2spk} has no speaker")
     table = Table(args.rspecifier)
     keys, scores = read_vectors(table)
     require(scores.shape[1] == len(speakers), f"{table.name} does not score the speakers of {args.utt2spk}")

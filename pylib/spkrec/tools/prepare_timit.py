@@ -21,7 +21,7 @@ GROUP = "Data directories"
 def configure(parser: Parser) -> None:
     parser.operand("corpus", "a folder with TRAIN and TEST somewhere below it; only read")
     parser.operand("output", "gets train, test and incomplete")
-    parser.option("protocol", "timit630", "the split", choices=tuple(PROTOCOLS), metavar="|".join(PROTOCOLS))
+    parser.option("protocol", "timit630", "the split", choices=tuple(PROTOCOLS))
 
 
 def run(args: Args) -> None:

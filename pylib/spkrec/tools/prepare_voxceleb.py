@@ -15,7 +15,7 @@ GROUP = "Data directories"
 def configure(parser: Parser) -> None:
     parser.operand("corpus", "holds wav/, or dev/wav/ and test/wav/")
     parser.operand("output", "gets train, enroll, test and trials")
-    parser.option("task", "verification", " or ".join(LISTS), choices=tuple(LISTS))
+    parser.option("task", "verification", "which of the official lists to follow", choices=tuple(LISTS))
     parser.option("list", "", "the task's list, if it is not in CORPUS", metavar="FILE")
 
 

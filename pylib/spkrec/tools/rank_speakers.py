@@ -24,12 +24,11 @@ def configure(parser: Parser) -> None:
     parser.operand("utt2spk", "the enrolment utterances' speakers")
     parser.operand("rspecifier", "table from score-speakers")
     parser.operand("output", "the lines to write")
-    parser.option("top", 5, "speakers on a line")
+    parser.option("top", 5, "speakers on a line", low=1)
     parser.repeatable("lost", "tests that have no features")
 
 
 def run(args: Args) -> None:
-    require(args.top >= 1, f"--top={args.top}: the least allowed is 1")
     labels, table = read_map(args.utt2spk, 1).values(), Table(args.rspecifier)
     speakers = sorted(set(labels))
 

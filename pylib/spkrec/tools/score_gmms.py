@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from spkrec.errors import require
 from spkrec.io.models import load_model
 from spkrec.io.tables import Entry
 from spkrec.models.gmm_ubm import SpeakerGmms
@@ -25,11 +24,12 @@ GROUP = "Scores and results"
 def configure(parser: Parser) -> None:
     parser.operand("speakers", "a model from enroll-gmms")
     add_tables(parser, "test features", "scores")
-    parser.option("top", 5, "the UBM's best components of each frame, over which both likelihoods are summed")
+    parser.option(
+        "top", 5, "the UBM's best components of each frame, over which both likelihoods are summed", low=1
+    )
 
 
 def run(args: Args) -> None:
-    require(args.top >= 1, f"--top={args.top}: the least allowed is 1")
     models = load_model(args.speakers, SpeakerGmms)
 
     def score(entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -10,7 +10,8 @@ See also evaluate and score-speakers.
 import numpy as np
 
 from spkrec.arrays import positions
-from spkrec.errors import blaming, require, some
+from spkrec.errors import blaming
+from spkrec.io.lookalikes import require_known
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.io.trials import read_trials, write_scores
@@ -35,8 +36,8 @@ def configure(parser: Parser) -> None:
 def _models(args: Args, wanted: list[str]) -> Labelled:
     speaker_of, enrolled = read_map(args.utt2spk, 1), read_enrolment(args)
     utterances = set(wanted).difference(speaker_of.values())
-    unknown = sorted(utterances - speaker_of.keys())
-    require(not unknown, f"{args.trials}: {args.utt2spk} has no speaker or utterance {some(unknown)}")
+    known = [*speaker_of, *speaker_of.values()]
+    require_known(utterances, known, f"{args.trials}: {args.utt2spk} has no speaker or utterance")
     alone = [row for row, key in enumerate(enrolled.keys) if key in utterances]
     names = [speaker_of[key] for key in enrolled.keys] + [enrolled.keys[row] for row in alone]
     return Labelled.from_names(np.vstack([enrolled.vectors, enrolled.vectors[alone]]), names)

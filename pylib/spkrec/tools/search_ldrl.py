@@ -26,14 +26,13 @@ def configure(parser: Parser) -> None:
     parser.operand("held_out", "utt2spk of other utterances of those speakers")
     parser.operand("output", "the lines to write, best first")
     parser.operand("grid", "NAME=VALUE,VALUE... for any setting but the transform", "+")
-    parser.option("top", 1, "an error is a speaker ranked below this")
+    parser.option("top", 1, "an error is a speaker ranked below this", low=1)
     parser.shard()
 
 
 def run(args: Args) -> None:
     settings, grid = chosen(LdrlSettings, args), dict(map(parse_values, args.grid))
     require(len(grid) == len(args.grid), "the grid names a setting twice")
-    require(args.top >= 1, f"--top={args.top}: the least allowed is 1")
     lost = read_keys(args.lost)
     train, held_out = (read_labelled(args.rspecifier, name, lost) for name in (args.utt2spk, args.held_out))
     shared = sorted(set(train.keys).intersection(held_out.keys))

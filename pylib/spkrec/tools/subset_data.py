@@ -9,8 +9,9 @@ Options combine, in the order listed. Counts take evenly spread items, so the re
 import os
 
 from spkrec.arrays import evenly_spaced
-from spkrec.errors import require, some
+from spkrec.errors import require
 from spkrec.io.datadir import group_by_value, read_data
+from spkrec.io.lookalikes import require_known
 from spkrec.io.text import read_keys
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
@@ -23,19 +24,18 @@ def configure(parser: Parser) -> None:
     parser.operand("output", "the new data directory")
     parser.option("utt_list", "", "keep the utterances in this file's first column", metavar="FILE")
     parser.option("spk_list", "", "keep the speakers in this file's first column", metavar="FILE")
-    parser.option("speakers", 0, "keep this many speakers; 0 for all")
-    parser.option("per_speaker", 0, "keep this many utterances of each; 0 for all")
-    parser.option("utterances", 0, "keep this many utterances in all; 0 for all")
+    parser.option("speakers", 0, "keep this many speakers; 0 for all", low=0)
+    parser.option("per_speaker", 0, "keep this many utterances of each; 0 for all", low=0)
+    parser.option("utterances", 0, "keep this many utterances in all; 0 for all", low=0)
 
 
 def _listed(path: str, known: set[str]) -> set[str]:
     keys = read_keys([path]) if path else known
-    require(keys <= known, f"{path}: the data has no {some(sorted(keys - known))}")
+    require_known(keys, known, f"{path}: the data has no")
     return keys
 
 
 def _spread(items: list[str], count: int) -> list[str]:
-    require(count >= 0, f"cannot keep {count} items")
     return [items[index] for index in evenly_spaced(len(items), count or len(items))]
 
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn, TypeVar, get_args
 from spkrec.errors import SpkrecError, blaming, require
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.text import read_lines
+from spkrec.limits import Limits
 
 Args = argparse.Namespace
 Chosen = TypeVar("Chosen")
@@ -47,6 +48,7 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
         self._flags: set[str] = set()
+        self._limits: dict[str, Limits] = {}
         self._operands: list[str] = []
         self._takes_rest = False
         self.add_argument("--config", metavar="FILE", help="options, one per line; the command line wins")
@@ -57,12 +59,16 @@ class Parser(argparse.ArgumentParser):
         self.usage = f"%(prog)s [options] {' '.join(self._operands)}"
 
     def option(self, name: str, default: Any, text: str, kind: type | None = None, **extra: Any) -> None:
+        """`extra` may hold the value's `Limits`; the rest of it goes to argparse."""
         flag = f"--{name.replace('_', '-')}"
+        limits = self._limits[flag] = Limits(*(extra.pop(key, None) for key in Limits._fields))
         convert, placeholder = CONVERTERS[kind or type(default)]
         if convert is boolean:
             self._flags.add(flag)
         if default is not None and default != "":
             text += f" (default: {str(default).lower() if convert is boolean else default})"
+        if limits.choices and convert is str:
+            convert, placeholder = str.lower, "|".join(limits.choices)
         extra = {"metavar": placeholder, "type": convert, **extra}
         self.add_argument(flag, default=default, help=text.replace("%", "%%"), **extra)
 
@@ -75,9 +81,8 @@ class Parser(argparse.ArgumentParser):
         """An option for each field of a `Settings` dataclass."""
         for item in settings_class.__dataclass_fields__.values():
             kind = next(iter(get_args(item.type)), item.type)
-            choices = item.metadata["choices"]
-            extra = {"metavar": "|".join(choices), "type": str.lower} if choices else {}
-            self.option(item.name, item.default, item.metadata["help"], kind, **extra)
+            limits = item.metadata["limits"]._asdict()
+            self.option(item.name, item.default, item.metadata["help"], kind, **limits)
 
     def shard(self) -> None:
         self.add_argument(
@@ -113,9 +118,10 @@ class Parser(argparse.ArgumentParser):
                     )
                     assert action
                     try:
-                        self._get_value(action, value)
+                        converted = self._get_value(action, value)
                     except argparse.ArgumentError as error:
                         raise SpkrecError(str(error)) from None
+                    self._limits.get(name, Limits()).check(name, converted)
                 words.append(word)
         return words
 
@@ -126,6 +132,8 @@ class Parser(argparse.ArgumentParser):
         paths += [word.removeprefix("--config=") for word in own if word.startswith("--config=")]
         configured = [word for path in paths for word in self._read_config(path)]
         args = self.parse_args(configured + own + ([] if self._takes_rest else rest))
+        for flag, limits in self._limits.items():
+            limits.check(flag, getattr(args, self._option_string_actions[flag].dest))
         if self._takes_rest:
             args.rest = rest[1:]
         return args
