@@ -5,6 +5,7 @@ A tool must succeed, or fail with one short line and no output file. The exit st
 """
 
 import io
+import json
 import os
 import resource
 import signal
@@ -41,6 +42,12 @@ TEXTS = {
     "data/utt2spk": "u0 s0\nu1 s1\nu2 s0\n",
     "data/spk2utt": "s0 u0 u2\ns1 u1\n",
     "data/utt2dur": "u0 0.1\nu1 0.1\nu2 0.15\n",
+    "data/utt2session": "u0 a\nu1 a\nu2 b\n",
+    "data/spk2gender": "s0 f\ns1 m\n",
+    "lost": "u9 too short\nu10\n",
+    "embeddings": "u0 [ 1 -2.5 3e2 ]\nu1  [ 0.5 0 1 ]\n",
+    "alignments": "u0 1 2 3\nu1 4\n",
+    "records": "record\n",
     "utt2spk": "".join(f"u{n} s{n % 3}\n" for n in range(9)),
     "trials": "s0 u0 target\ns1 u0 nontarget\ns0 u1 nontarget\ns1 u1 target\n",
     "scores": "s0 u0 1.5\ns1 u0 -2\ns0 u1 0.25\ns1 u1 3e-1\n",
@@ -98,6 +105,11 @@ CASES = [
         for name in ("feats", "compressed", "vectors")
     ),
     ("text", damage_text, "copy-table --compress ark:text ark:out"),
+    ("embeddings", damage_text, "score-speakers plda ark:vectors utt2spk ark:embeddings ark:out"),
+    ("alignments", damage_text, "copy-table ark:alignments ark:out"),
+    ("lost", damage_text, "train-backend --lost=lost ark:vectors utt2spk out"),
+    ("record", damage_text, "check-stage records"),
+    ("wavs", damage_bytes, "compute-mfcc ark:wavs ark:out"),
     ("ranges.scp", damage_text, "copy-table scp:ranges.scp ark:out"),
     ("specifier", damage_text, "copy-table @specifier ark:out"),
     ("shard", damage_text, "copy-table @shard ark:feats ark:out"),
@@ -159,6 +171,10 @@ def set_up():
         Path(name).write_text(text)
     for name, subtype in AUDIO.items():
         soundfile.write(name, random.uniform(-0.5, 0.5, 3200), 16000, subtype)
+    Path("wavs").write_bytes(b"".join(key + Path("a.wav").read_bytes() for key in (b"u0 ", b"u1 ")))
+    Path("record").write_text(
+        json.dumps({"folder": os.getcwd(), "command": ["a"], "files": {"absent": None}})
+    )
     save_model("ubm", ubm := random_gmm(3, 2, random))
     write("ark:feats", {f"u{n}": ubm.sample(12, random) for n in range(9)})
     write("ark:lookup", {f"s{n}": random.normal(size=2) for n in range(3)})

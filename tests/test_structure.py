@@ -1,6 +1,7 @@
 """The shape of the tree: which way imports go, and how large a file may grow."""
 
 import ast
+import re
 
 from helpers import ROOT
 
@@ -76,6 +77,16 @@ def test_tools_share_code_only_through_common():
 
 def test_one_module_imports_kaldiio():
     assert {module.as_posix() for module, name in IMPORTS if name[0] == "kaldiio"} == {"io/codec"}
+
+
+def test_no_recipe_option_is_hidden_by_a_variable_of_the_parser():
+    declared = re.findall(r"^ *local (.*)", (ROOT / "utils/options.sh").read_text(), re.MULTILINE)
+    hidden = set(re.findall(r"(?:^| )(\w+)(?==| |$)", " ".join(declared)))
+    scripts = "".join(
+        path.read_text() for name in ("egs/*", "local", "utils") for path in ROOT.glob(f"{name}/*.sh")
+    )
+    options = set(re.findall(r"^option (\w+)", scripts, re.MULTILINE))
+    assert "value" in hidden and "seed" in options and not hidden & options
 
 
 def test_files_stay_small():

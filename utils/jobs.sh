@@ -12,7 +12,7 @@ export SPKREC_DEVICE=${SPKREC_DEVICE:-cpu} PATH=$SPKREC_ROOT/steps:$SPKREC_ROOT/
 # needs COUNT "$@": a step with too few arguments shows the comment that opens it.
 needs() {
   [ $# -le "$1" ] || [ "$2" = --help ] || return 0
-  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&2
+  opening_comment >&2
   [ "${2:-}" = --help ] && exit
   exit 2
 }
@@ -51,7 +51,7 @@ launch() {
   local name=$1 jobs=$2 threads=1 launcher=() word job line reason=
   shift 2
   name_log "$name"
-  while IFS= read -r word; do launcher+=("$word"); done < <(printf %s "$SPKREC_CMD" | xargs printf '%s\n')
+  while IFS= read -r word; do launcher+=("$word"); done < <(split_words "$SPKREC_CMD")
   if is_local; then
     threads=$((SPKREC_NJ > jobs ? SPKREC_NJ / jobs : 1))
     launcher+=(--num-threads "$threads")

@@ -11,6 +11,11 @@ die() {
 
 lower_case() { printf %s "$1" | LC_ALL=C tr '[:upper:]' '[:lower:]'; }
 
+# The words of a quoted line, one per line. Unlike eval, this runs nothing.
+split_words() { printf %s "$1" | xargs printf '%s\n'; }
+
+opening_comment() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+
 # option NAME DEFAULT HELP. A default of true, false or a whole number fixes the kind of value.
 # Declaring an option again, without HELP, changes its default.
 option() {
@@ -90,10 +95,9 @@ read_config() {
   done < <(sed $'s/\r$//' "$1" | tr '\r' '\n')
 }
 
-# The comment that opens the script, and then its options.
 show_help() {
   local index default
-  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  opening_comment
   printf '\nOptions:\n  --%-22s %s\n' config "a file of name=value lines; the command line wins"
   for index in "${!option_names[@]}"; do
     default=${option_defaults[index]}

@@ -47,7 +47,7 @@ check_folders() {
 # The launcher's words, quoted, with files named from the caller's folder made absolute.
 anchored_launcher() {
   local word quote="'\\''"
-  printf %s "$cmd" | xargs printf '%s\n' | while IFS= read -r word; do
+  split_words "$cmd" | while IFS= read -r word; do
     case $word in
     /*) ;;
     --*=[!/]*) [ ! -f "${word#*=}" ] || word=${word%%=*}=$PWD/${word#*=} ;;
@@ -71,7 +71,7 @@ start_recipe() {
   . "$root/path.sh"
   SPKREC_CMD=$(anchored_launcher) || die "--cmd has an unmatched quote"
   export SPKREC_CMD SPKREC_NJ=$nj SPKREC_DEVICE=$device SPKREC_CALLER=$PWD
-  name=$(printf %s "$SPKREC_CMD" | xargs printf '%s\n' | sed -n 1p)
+  name=$(split_words "$SPKREC_CMD" | sed -n 1p)
   command -v "$name" >/dev/null || die "--cmd: the launcher '$name' is not on PATH"
   # On a cluster the GPUs are on other machines, and the first job that needs one does this check.
   case $device:$name in cuda:*run_local | cuda:*run.pl) spkrec check-device --device=cuda ;; esac

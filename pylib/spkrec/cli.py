@@ -47,15 +47,13 @@ def _run_unless_done(record: str, command: list[str]) -> None:
     if reason is None:
         say("up to date")
         return
-    from spkrec.io.files import replacing
+    from spkrec.io.files import save_record
 
     if os.path.exists(record):
         say(f"{REDOING} {reason}")
         os.remove(record)
     _run_tool(command[0], command[1:])
-    content = records.dump()
-    with replacing(record) as stream:
-        stream.write(content)
+    save_record(record)
 
 
 def run(words: list[str]) -> int:

@@ -62,17 +62,19 @@ def why_stale(path: str, command: list[str] | None = None) -> str | None:
     try:
         with open(path, "rb") as stream:
             record = json.load(stream)
-    except (OSError, ValueError):
+        folder, words = record["folder"], list(map(str, record["command"]))
+        files = {**record["files"]}
+    except (OSError, ValueError, LookupError, TypeError):
         return "it has not finished before"
-    if record["folder"] != os.getcwd():
+    if folder != os.getcwd():
         return "the work folder has moved"
-    if command is not None and command != record["command"]:
-        old = " ".join(word for word in record["command"] if word not in command)
-        new = " ".join(word for word in command if word not in record["command"])
+    if command is not None and command != words:
+        old = " ".join(word for word in words if word not in command)
+        new = " ".join(word for word in command if word not in words)
         return f"its settings changed: {old or 'defaults'} -> {new or 'defaults'}"
-    for name, signature in record["files"].items():
+    for name, signature in files.items():
         if (now := _signature(name)) != signature:
             return f"{name} {'is missing' if now is None else 'has changed'}"
     if _noted is not None:
-        _noted.update(record["files"])
+        _noted.update(files)
     return None

@@ -6,9 +6,10 @@ from scipy.linalg import subspace_angles
 
 from helpers import random_gmm, read, write
 from spkrec.io.models import save_model
+from spkrec.models.cholesky import inverse_cholesky
 from spkrec.models.ivector import Extractor, as_rows
 from spkrec.models.ivector_em import ExtractorSettings, ExtractorTrainer
-from spkrec.models.linalg import inverse_cholesky, unpack
+from spkrec.models.linalg import unpack
 from spkrec.models.statistics import StatisticsMaker
 
 RANDOM = np.random.default_rng(0)

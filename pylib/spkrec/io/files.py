@@ -100,6 +100,13 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
     records.note_output(path)
 
 
+def save_record(path: str) -> None:
+    """Write what the running command has read and written so far."""
+    content = records.dump()
+    with replacing(path) as stream:
+        stream.write(content)
+
+
 def open_file(path: str) -> IO[bytes]:
     """Open a plain path, which is never taken for a command."""
     require("\0" not in path, f"{path!r} is not a file name")

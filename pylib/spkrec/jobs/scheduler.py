@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from spkrec.errors import SpkrecError, require
+from spkrec.errors import SpkrecError
 from spkrec.io.text import read_lines
 from spkrec.jobs.logs import clear_logs, exit_code, progress_bar, tail
 from spkrec.jobs.request import Request
@@ -61,9 +61,7 @@ def _task_script(scheduler: Scheduler, request: Request) -> str:
 
 
 def _submit(scheduler: Scheduler, request: Request, stem: str, name: str) -> str:
-    options = {
-        name: value for name, value in request.options.items() if name not in ("config", "max_jobs_run")
-    }
+    options = {key: value for key, value in request.options.items() if key not in ("config", "max_jobs_run")}
     config = request.options.get("config")
     lines = read_lines(config) if config else enumerate(scheduler.default_config.splitlines(), 1)
     words = submission_words(lines, config or f"the built-in {scheduler.name} config", options)
@@ -75,10 +73,8 @@ def _submit(scheduler: Scheduler, request: Request, stem: str, name: str) -> str
         words + scheduler.array_options(name, f"{stem}.out", len(request.jobs), at_once) + [f"{stem}.sh"]
     )
     number = re.search(r"^\d+", done.stdout, re.MULTILINE)
-    require(
-        done.returncode == 0 and number, f"{words[0]} refused the job: {(done.stderr or done.stdout).strip()}"
-    )
-    assert number
+    if done.returncode or not number:
+        raise SpkrecError(f"{words[0]} refused the job: {(done.stderr or done.stdout).strip()}")
     return number[0]
 
 

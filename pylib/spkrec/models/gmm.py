@@ -8,7 +8,7 @@ import numpy as np
 
 from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, fingerprint, spans
 from spkrec.devices import CPU, BlockSize, Device, device_of, to_host
-from spkrec.errors import SpkrecError, require
+from spkrec.errors import SpkrecError, blaming, require
 from spkrec.parallel import batched
 
 # Posteriors below exp(-30) add nothing, and would become denormal numbers, which are slow.
@@ -23,6 +23,12 @@ def checked_frames(frames: Array, size: int) -> Array:
         raise SpkrecError(f"its shape is {frames.shape}, but the GMM takes frames of {size} dimensions")
     require(not frames.size or np.abs(frames).max() <= LARGEST_VALUE, TOO_LARGE)
     return frames.astype(np.float32, copy=False)
+
+
+def checked_utterance(key: str, frames: Array, size: int) -> Array:
+    with blaming(f"key {key}"):
+        require(frames.size, "it has no frames")
+        return checked_frames(frames, size)
 
 
 @dataclass(frozen=True)
@@ -83,12 +89,16 @@ class Gmm:
         constants: Array = np.log(self.weights) - 0.5 * exponent.sum(axis=1)
         return constants
 
+    def coefficients(self, weights: Array, means: Array, variances: Array) -> Array:
+        """log(w·N(x)) is their product with `expand(x)`, for any mixture in this one's standard units."""
+        _, deviation = self.units
+        exponent = np.log(2 * np.pi * variances * deviation.astype(np.float64) ** 2) + means**2 / variances
+        constants = np.log(weights) - 0.5 * exponent.sum(axis=1)
+        return np.column_stack([constants, means / variances, -0.5 / variances]).astype(np.float32)
+
     @cached_property
     def _coefficients(self) -> Array:
-        means, variances = self.standard
-        exponent = np.log(2 * np.pi * self.variances) + means**2 / variances
-        constants = np.log(self.weights) - 0.5 * exponent.sum(axis=1)
-        return np.column_stack([constants, means / variances, -0.5 / variances]).astype(np.float32)
+        return self.coefficients(self.weights, *self.standard)
 
     def expand(self, frames: Array) -> Array:
         """Rows of [1, z, z²], from `checked_frames` on any device."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from spkrec.arrays import Array, spans
-from spkrec.errors import blaming, require
+from spkrec.errors import require
 from spkrec.models.adaptation import MapSettings, adapt
-from spkrec.models.gmm import Gmm, checked_frames
+from spkrec.models.gmm import Gmm, checked_utterance
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched, ordered_map
@@ -61,11 +61,7 @@ class SpeakerGmms:
         """For each utterance's frames, the mean log-likelihood ratio of every enrolled speaker."""
 
         def score_batch(batch: list[Entry]) -> list[Entry]:
-            parts = []
-            for key, frames in batch:
-                with blaming(f"key {key}"):
-                    require(frames.size, "it has no frames")
-                    parts.append(self.ubm.expand(checked_frames(frames, self.ubm.dimension)))
+            parts = [self.ubm.expand(checked_utterance(*entry, self.ubm.dimension)) for entry in batch]
             lengths = np.array([len(part) for part in parts])
             expanded, owner = np.concatenate(parts), np.repeat(np.arange(len(parts)), lengths)
             totals = np.zeros((len(parts), len(self.enrolled)))
@@ -90,10 +86,7 @@ def _log_sum_exp(terms: Array) -> Array:
 def _coefficients(ubm: Gmm, statistics: Array, settings: MapSettings) -> Array:
     (weights,), (offsets,), (ratios,) = adapt(ubm, statistics[None], settings)
     means, variances = ubm.standard
-    means, precisions = means + offsets * np.sqrt(variances), 1 / (ratios * variances)
-    exponent = np.log(2 * np.pi * ubm.variances * ratios) + means**2 * precisions
-    constants = np.log(weights) - 0.5 * exponent.sum(axis=1)
-    return np.column_stack([constants, means * precisions, -0.5 * precisions])
+    return ubm.coefficients(weights, means + offsets * np.sqrt(variances), ratios * variances)
 
 
 def enrol(

@@ -9,7 +9,8 @@ import numpy as np
 
 from spkrec.arrays import Array, spans
 from spkrec.devices import BlockSize, Device, device_of, to_host
-from spkrec.models.linalg import add_to_diagonals, cholesky, pack, refusing_indefinite, unpack
+from spkrec.models.cholesky import cholesky, refusing_indefinite
+from spkrec.models.linalg import add_to_diagonals, pack, unpack
 from spkrec.models.statistics import checked_statistics
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spkrec.arrays import Array
-from spkrec.models.linalg import inverse_cholesky
+from spkrec.models.cholesky import inverse_cholesky
 
 
 def typical_length(rows: Array) -> float:

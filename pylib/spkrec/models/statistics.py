@@ -10,8 +10,8 @@ import numpy as np
 
 from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
 from spkrec.devices import CPU, BlockSize, Device, to_host
-from spkrec.errors import SpkrecError, blaming, require
-from spkrec.models.gmm import Gmm, checked_frames
+from spkrec.errors import SpkrecError
+from spkrec.models.gmm import Gmm, checked_frames, checked_utterance
 from spkrec.models.trainer import Entry
 from spkrec.parallel import batched
 
@@ -63,11 +63,7 @@ class StatisticsMaker:
         """Statistics for each utterance's frames, many utterances at a time."""
 
         def extract_batch(batch: list[Entry]) -> list[Entry]:
-            utterances = []
-            for key, frames in batch:
-                with blaming(f"key {key}"):
-                    require(frames.size, "it has no frames")
-                    utterances.append(checked_frames(frames, self._ubm.dimension))
+            utterances = [checked_utterance(*entry, self._ubm.dimension) for entry in batch]
             return list(zip((key for key, _ in batch), self._make(utterances), strict=True))
 
         made = self._order * self._ubm.means.size

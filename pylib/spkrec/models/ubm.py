@@ -8,8 +8,8 @@ import numpy as np
 
 from spkrec.arrays import Array, evenly_spaced, spans
 from spkrec.devices import BlockSize
-from spkrec.errors import blaming, require
-from spkrec.models.gmm import Gmm, GmmSums, checked_frames
+from spkrec.errors import require
+from spkrec.models.gmm import Gmm, GmmSums, checked_utterance
 from spkrec.models.trainer import Entry, OnDevice, Sampler, add_sums
 from spkrec.parallel import batched
 from spkrec.settings import Settings, setting
@@ -63,9 +63,7 @@ def _checked(entries: Iterable[Entry], size: int = 0) -> Iterator[Array]:
     for key, frames in entries:
         if len(frames):
             size = size or frames.shape[-1]
-            with blaming(f"key {key}"):
-                checked = checked_frames(frames, size)
-            yield checked
+            yield checked_utterance(key, frames, size)
 
 
 def _thinned(utterances: Iterable[Array], wanted: int) -> tuple[Array, int]:

@@ -8,7 +8,7 @@ EM with minimum divergence, from a randomised SVD. See also compute-stats and ex
 
 from dataclasses import asdict
 
-from spkrec.io.models import load_model, save_model
+from spkrec.io.models import load_model
 from spkrec.models.gmm import Gmm
 from spkrec.models.ivector_em import ExtractorSettings, ExtractorTrainer
 from spkrec.tools.common.options import Args, Parser, chosen
@@ -30,5 +30,4 @@ def run(args: Args) -> None:
     loop = Loop(args.rspecifier, args.extractor, chosen(LoopSettings, args))
     trainer = ExtractorTrainer(loop.device)
     extractor = loop.run(trainer, lambda: trainer.start(loop.table.sample, ubm, settings))
-    save_model(args.extractor, extractor, asdict(settings) | {"iterations": args.iterations})
-    loop.clean_up()
+    loop.finish(extractor, asdict(settings) | {"iterations": args.iterations})

@@ -11,7 +11,7 @@ directions; the objective is the share of the variance that they explain. See al
 from dataclasses import asdict, replace
 
 from spkrec.errors import require
-from spkrec.io.models import load_model, save_model
+from spkrec.io.models import load_model
 from spkrec.log import say
 from spkrec.models.gmm import Gmm
 from spkrec.models.supervector_pca import PcaSettings, PcaTrainer
@@ -37,6 +37,5 @@ def run(args: Args) -> None:
     )
     trainer = PcaTrainer(loop.device)
     pca = loop.run(trainer, lambda: trainer.start(loop.table.sample(1), ubm, settings)).result()
-    save_model(args.pca, pca, asdict(settings) | {"iterations": args.iterations})
-    loop.clean_up()
+    loop.finish(pca, asdict(settings) | {"iterations": args.iterations})
     say(f"{pca.maker.dimension} to {pca.directions.shape[1]} dimensions")

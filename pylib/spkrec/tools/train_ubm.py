@@ -9,7 +9,6 @@ See also compute-stats and convert-model.
 
 from dataclasses import asdict
 
-from spkrec.io.models import save_model
 from spkrec.models.ubm import UbmSettings, UbmTrainer
 from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.training.driver import Loop, LoopSettings
@@ -30,5 +29,4 @@ def run(args: Args) -> None:
     state = loop.run(
         trainer, lambda: trainer.start(loop.table.sample, len(loop.table.locations or ()), settings)
     )
-    save_model(args.ubm, state.gmm, asdict(settings) | {"iterations": args.iterations})
-    loop.clean_up()
+    loop.finish(state.gmm, asdict(settings) | {"iterations": args.iterations})

@@ -12,7 +12,6 @@ not train either. See also extract-xvectors.
 from dataclasses import asdict
 
 from spkrec.devices import DeviceSettings, torch_device
-from spkrec.io.models import save_model
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.models.xvector_training import XvectorSettings
@@ -39,5 +38,4 @@ def run(args: Args) -> None:
     tables, checkpoints = list(map(Table, args.rspecifiers)), Checkpoints(args.network)
     speaker_of, lost = read_map(args.utt2spk, 1), read_keys(args.lost)
     network = train_network(tables, speaker_of, lost, settings, checkpoints, device)
-    save_model(args.network, network, asdict(settings))
-    checkpoints.clean_up()
+    checkpoints.finish(network, asdict(settings))

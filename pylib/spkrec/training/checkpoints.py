@@ -2,9 +2,11 @@
 
 import os
 import shutil
+from collections.abc import Mapping
+from typing import Any
 
 from spkrec import records
-from spkrec.io.files import replacing
+from spkrec.io.files import save_record
 from spkrec.io.models import load_model, save_model
 from spkrec.log import say
 from spkrec.models.trainer import Checkpoint
@@ -14,7 +16,7 @@ class Checkpoints:
     """In a folder beside the file `output`. They are saved if the command keeps a record, or if `wanted`."""
 
     def __init__(self, output: str, wanted: bool = False) -> None:
-        self.folder = f"{output}.training"
+        self._output, self.folder = output, f"{output}.training"
         self.path = os.path.join(self.folder, "checkpoint")
         self._record, self._command = f"{self.path}.done", records.current_command()
         self._wanted = wanted or self._command is not None
@@ -29,14 +31,13 @@ class Checkpoints:
     def save(self, point: Checkpoint) -> Checkpoint:
         if self._wanted:
             save_model(self.path, point)
-            content = records.dump()
-            with replacing(self._record) as stream:
-                stream.write(content)
+            save_record(self._record)
             records.forget(self._record)
         return point
 
-    def clean_up(self) -> None:
-        """Call once the model is saved."""
+    def finish(self, model: object, settings: Mapping[str, Any]) -> None:
+        """Save the trained model, and only then drop the checkpoints."""
+        save_model(self._output, model, settings)
         if self._wanted:
             records.forget(self.folder)
             shutil.rmtree(self.folder, ignore_errors=True)

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from spkrec import records
 from spkrec.arrays import Array
 from spkrec.devices import CPU, Device, DeviceSettings
-from spkrec.errors import require
+from spkrec.errors import SpkrecError, require
 from spkrec.io.models import read_model
 from spkrec.io.tables import Table
 from spkrec.log import PROGRESS, say
@@ -37,7 +37,7 @@ def find_trainer(name: str, device: Device) -> Trainer[Any, Any]:
     try:
         trainer: Trainer[Any, Any] = getattr(import_module(f"spkrec.models.{module}"), class_name)(device)
     except (ImportError, AttributeError, TypeError, ValueError):
-        require(False, f"there is no trainer {name}")
+        raise SpkrecError(f"there is no trainer {name}") from None
     return trainer
 
 
@@ -100,9 +100,8 @@ class Loop:
         state: State = point.state
         return state
 
-    def clean_up(self) -> None:
-        """Call once the model is saved."""
-        self._checkpoints.clean_up()
+    def finish(self, model: object, settings: Mapping[str, Any]) -> None:
+        self._checkpoints.finish(model, settings)
 
     def _from_jobs(self, trainer: Trainer[State, Sums], point: Checkpoint) -> Sums:
         jobs = max(1, min(self._settings.nj, len(self.table.locations or ())))

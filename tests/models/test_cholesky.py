@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spkrec.models.linalg import BandedCholesky
+from spkrec.models.cholesky import BandedCholesky
 
 
 @pytest.mark.parametrize("size", [1, 50, 51, 170])
