@@ -23,6 +23,12 @@ make_mfcc() {
     "--num-mel-bins=$num_mel_bins" "--delta-order=$delta_order" "--vad=$vad" "${more[@]}" "${@:3}"
 }
 
+# make_lookup DATA RAW LOOKUP.ark averages the cepstra before mean normalisation, which it writes in RAW.
+make_lookup() {
+  make_mfcc "$1" "$2" --cmn=none --delta-order=0
+  make_lookup_table.sh "$1" "$2/feats.scp" "$3" "--exemplars=$exemplars" "--seed=$seed"
+}
+
 # make_stats OUT COMPONENTS trains OUT/ubm.mdl on the task's features, and writes OUT/{train,test}/stats.scp.
 make_stats() {
   local set
@@ -42,16 +48,4 @@ make_ivectors() {
 # train_chosen_ldrl DATA VECTORS.scp LOOKUP.ark BACKEND [train-ldrl options], with the task's search.
 train_chosen_ldrl() {
   train_ldrl.sh "${@:1:4}" "${ldrl_settings[@]}" ${search:+"--search=exp/$task/search/search.txt"} "${@:5}"
-}
-
-# measure_systems TASK [FEATURE/SYSTEM=SCORES...] writes exp/TASK/measured.json, and the report's section on LDRL.
-measure_systems() {
-  local task=$1 out=exp/$1 system named=()
-  for system in "${systems[@]}"; do named+=("mfcc/$system=scp:$out/$system/scores.scp"); done
-  launch "$out/measured.json" 1 measure-identification "--protocol=$task" "--lost=$out/test/lost" \
-    "data/$task"/{train,test}/utt2spk "$out/measured.json" "${named[@]}" "${@:2}"
-  launch "$out/ldrl.json" 1 describe-ldrl "--name=$task" ${search:+"--search=$out/search/search.txt"} \
-    "--lost=$out"/{train,test}/lost "$out/ldrl/backend.mdl" \
-    "scp:$out/train/ivectors.scp" "data/$task/train/utt2spk" "scp:$out/test/ivectors.scp" "data/$task/test/utt2spk" \
-    "$out/ldrl.json"
 }

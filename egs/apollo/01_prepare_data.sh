@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # The corpus to data/{labelled,unlabelled}, and the labelled part to data/apollo/{train,test}.
 . "$(dirname "$0")/../../utils/stage.sh"
-. "$SPKREC_ROOT/local/ldrl_tasks.sh"
 
 [ -n "$corpus" ] || die "name the folder of Fearless Steps with --corpus DIR"
 here data prepare-apollo "$corpus" data

@@ -10,8 +10,7 @@ if [ ! -s data/unlabelled/wav.scp ]; then
   exit
 fi
 
-make_mfcc data/labelled "$all" --cmn=none --delta-order=0
-make_lookup_table.sh data/labelled "$all/feats.scp" "$all/lookup.ark" "--exemplars=$exemplars" "--seed=$seed"
+make_lookup data/labelled "$all" "$all/lookup.ark"
 here "$all/ivectors.scp" concatenate exp/apollo/{train,test}/ivectors.scp "$all/ivectors.scp"
 train_chosen_ldrl data/labelled "$all/ivectors.scp" "$all/lookup.ark" "$all/backend.mdl"
 

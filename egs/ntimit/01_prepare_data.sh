@@ -4,14 +4,6 @@
 
 [ -n "$corpus" ] || die "name the corpus with --corpus DIR. NTIMIT is licensed by the Linguistic Data Consortium" \
   "as LDC93S2. To try the toolkit without it, run egs/demo/run.sh"
-[ -n "${features// /}" ] || die "--features names no feature"
-for feature in "${feature_list[@]}"; do
-  case $feature in
-  mfcc | plp | ssc | glomm | pitch) ;;
-  *) die "--features lists some of mfcc, plp, ssc, glomm and pitch, but not '$feature'" ;;
-  esac
-done
-[ -z "$(each . | sort | uniq -d)" ] || die "--features names a feature twice"
 
 if [ "$held_out" = false ]; then
   here data prepare-timit --protocol=sa "$corpus" data

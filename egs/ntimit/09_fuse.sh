@@ -7,7 +7,7 @@ fuse() {
   [ "${used[0]}" != all ] || used=("${feature_list[@]}")
   case $kind in
   *_oracle) kind=${kind%_oracle} settings+=(--oracle "--draws=$draws") ;;
-  *_without_glomm) kind=${kind%_without_glomm} && read -ra used <<<"${features/glomm/}" ;;
+  *_without_glomm) kind=${kind%_without_glomm} && read -ra used <<<"${feature_list[*]/glomm/}" ;;
   esac
   for feature in "${used[@]}"; do
     settings+=("--lost=exp/$feature/test/lost")

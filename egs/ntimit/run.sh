@@ -4,7 +4,7 @@
 # DIR holds NTIMIT or TIMIT, with any number of speakers. SX and SI sentences train and enrol; SA sentences test.
 . "$(dirname "$0")/../../utils/recipe.sh"
 
-option features "mfcc plp ssc glomm pitch" "the features to use"
+option features mfcc,plp,ssc,glomm,pitch "the features to use"
 option held_out false "test on two of each speaker's SX and SI sentences, never on SA: for choosing settings"
 option feature_options "" "more options for compute-features"
 option skip_unreadable true "count corrupt audio as lost, rather than stop"
@@ -28,6 +28,7 @@ option plda_rank 200 "size of PLDA's speaker subspace"
 option plda_iterations 3 "EM iterations of PLDA"
 option draws 500 "draws of 10 speakers"
 option note "" "a remark to stand above the results, such as that the corpus is a stand-in"
+choices features mfcc plp ssc glomm pitch
 start_recipe "$@"
 
 stage 01_prepare_data.sh "Prepare the data"

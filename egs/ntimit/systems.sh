@@ -2,7 +2,7 @@
 # What the stages share. A system is named FEATURE/SYSTEM, and its scores are exp/FEATURE/SYSTEM/speakers.scp.
 . "$(dirname "$0")/../../utils/stage.sh"
 
-read -ra feature_list <<<"$features"
+IFS=, read -ra feature_list <<<"$features"
 supervectors=(supervector supervector_standardised extended)
 
 # each NAME... prints FEATURE/NAME for every feature and name.
@@ -13,7 +13,7 @@ each() {
   done
 }
 
-has_feature() { case " $features " in *" $1 "*) ;; *) return 1 ;; esac }
+has_feature() { case ,$features, in *,"$1",*) ;; *) return 1 ;; esac }
 
 ablations() {
   each extended_without_{means,weights,likelihoods,bhattacharyya,hellinger}

@@ -6,8 +6,6 @@
 make_task_features() {
   local set
   for set in train test; do make_mfcc "data/$task/$set" "exp/$task/$set"; done
-  make_mfcc "data/$task/train" "exp/$task/raw" --cmn=none --delta-order=0
-  make_lookup_table.sh "data/$task/train" "exp/$task/raw/feats.scp" "exp/$task/lookup.ark" \
-    "--exemplars=$exemplars" "--seed=$seed"
+  make_lookup "data/$task/train" "exp/$task/raw" "exp/$task/lookup.ark"
 }
 for_each_task make_task_features

@@ -26,7 +26,7 @@ def corpus(tmp_path_factory):
 
 
 def test_the_recipe_measures_every_system(corpus):
-    run_recipe("ntimit", "--corpus", corpus, "--work", "work", "--features", "glomm pitch", *SMALL)
+    run_recipe("ntimit", "--corpus", corpus, "--work", "work", "--features", "glomm,pitch", *SMALL)
     errors = {key[:3]: value[0] for key, value in read_results("work").items() if key[3] == "id_error"}
     single = ["gmm_ubm", "ivector_plda", "supervector", "supervector_standardised", "extended"]
     fusions = ["fusion_supervector", "fusion_extended", "fusion_extended_oracle"]

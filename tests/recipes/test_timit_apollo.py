@@ -83,18 +83,7 @@ def test_apollo_on_unbalanced_speech_with_the_papers_settings(shared, monkeypatc
     )
     lay_out({path.stem: [path] for path in chapters[-70::3]}, "fs", speakers=24, most=50)
     soundfile.write("fs/Audio/Eval/FS01_SID_eval_9999.wav", np.zeros(3200), 8000)
-    options = [
-        "--num-components",
-        16,
-        "--rank",
-        20,
-        "--cmn",
-        "none",
-        "--nj",
-        2,
-        "--config",
-        "conf/paper.conf",
-    ]
+    options = ["--num-components=16", "--rank=20", "--cmn=none", "--nj=2", "--config=conf/paper.conf"]
     run_recipe("apollo", "--corpus", "fs", "--work", "work", *options, "--ldrl-options", "--latent-size=60")
     monkeypatch.chdir("work")
 

@@ -10,6 +10,7 @@ from spkrec.io.tables import Table
 from spkrec.io.text import read_map
 from spkrec.io.vectors import check_accounted_for, stack_vectors
 from spkrec.parallel import batched
+from spkrec.scoring.trials import LOST_SCORE
 
 _BLOCK_SCORES = 1 << 20
 
@@ -39,3 +40,10 @@ class ClosedSet:
             found += keys
             yield np.array([row[key] for key in keys]), scores
         check_accounted_for(self.tests, found, lost, table.name)
+
+    def matrix(self, rspecifier: str, lost: set[str]) -> Array:
+        """(tests, speakers), with the lost score all along a lost test's row."""
+        matrix = np.full((len(self.tests), len(self.speakers)), LOST_SCORE, np.float32)
+        for rows, scores in self.blocks(rspecifier, lost):
+            matrix[rows] = scores
+        return matrix

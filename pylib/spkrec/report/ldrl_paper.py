@@ -7,7 +7,8 @@ import numpy as np
 from spkrec.arrays import Array
 from spkrec.report.page import Section
 from spkrec.report.plots import as_svg, new_plot
-from spkrec.report.tables import Rows
+from spkrec.report.tables import Rows, with_interval
+from spkrec.scoring.intervals import Estimate
 from spkrec.scoring.measurements import Measurement
 
 # By protocol: the tables that the figures come from, and the metric.
@@ -46,8 +47,7 @@ def _accuracy_rows(protocol: str, group: list[Measurement], description: str) ->
     rows = [[protocol, f"ours: {description}", f"the paper's, from {source}"]]
     for item in group:
         error = item.figures[metric]
-        low, high = error.interval()
-        ours = f"{100 - error.value:.2f} [{100 - high:.2f}, {100 - low:.2f}]"
+        ours = with_interval(metric, Estimate(100 - error.value, 100 - error.replicates))
         rows.append([item.system, ours, _ACCURACIES.get(item.system, {}).get(protocol, "")])
     return rows
 

@@ -40,10 +40,8 @@ def training_cells(grid: Grid) -> list[Changes]:
 
 
 def _ranks(back_end: BackEnd, train: Labelled, held_out: Labelled) -> Array:
-    scoring, truth = (
-        Scoring(back_end, train),
-        places_among(train.speakers, held_out.speakers)[held_out.labels],
-    )
+    scoring = Scoring(back_end, train)
+    truth = places_among(train.speakers, held_out.speakers)[held_out.labels]
     return np.concatenate(
         [
             ranks_in_matrix(scoring.all_pairs(held_out.vectors[block]), truth[block])

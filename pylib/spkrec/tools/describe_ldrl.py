@@ -11,7 +11,8 @@ from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.report.latent_plot import before_and_after
 from spkrec.report.page import Section, write_section
-from spkrec.tools.common.ldrl_tools import changes_text, load_encoder, read_outcomes
+from spkrec.tools.common.ldrl_searches import changes_text, read_outcomes
+from spkrec.tools.common.ldrl_tools import load_encoder
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_lost
 

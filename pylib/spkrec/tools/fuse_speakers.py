@@ -11,7 +11,6 @@ which the others decide. See also score-speakers, score-gmms and measure-draws.
 import numpy as np
 
 from spkrec.errors import require
-from spkrec.io.score_matrices import read_score_matrix
 from spkrec.io.score_tables import ClosedSet
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.text import read_keys
@@ -42,7 +41,7 @@ def run(args: Args) -> None:
         read_keys(args.lost),
     )
     require(closed_set.tests, f"{args.test}: no test is of a speaker in {args.enroll}")
-    streams = np.array([read_score_matrix(closed_set, name, lost) for name in args.rspecifiers])
+    streams = np.array([closed_set.matrix(name, lost) for name in args.rspecifiers])
     if args.oracle:
         draws = draw_trials(closed_set.truth, len(closed_set.speakers), settings)
         fused = fuse_oracle(streams, closed_set.truth, draws, settings.seed)

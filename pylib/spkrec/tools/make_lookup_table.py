@@ -39,11 +39,8 @@ def _mean_frames(table: Table, wanted: Container[str]) -> Iterator[Entry]:
 
 
 def run(args: Args) -> None:
-    settings, table, speaker_of = (
-        chosen(LookupSettings, args),
-        Table(args.rspecifier),
-        read_map(args.utt2spk, 1),
-    )
+    settings = chosen(LookupSettings, args)
+    table, speaker_of = Table(args.rspecifier), read_map(args.utt2spk, 1)
     keys, means = stack_vectors(_mean_frames(table, speaker_of), table.name)
     check_accounted_for(speaker_of, keys, read_keys(args.lost), table.name)
     require(keys, f"{table.name} has no features for any utterance of {args.utt2spk}")

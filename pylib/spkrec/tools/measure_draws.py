@@ -8,7 +8,6 @@ See also measure-identification and report.
 """
 
 from spkrec.io.measurements import write_measurements
-from spkrec.io.score_matrices import read_score_matrix
 from spkrec.io.score_tables import ClosedSet
 from spkrec.io.text import read_keys
 from spkrec.scoring.draws import DrawSettings, draw_trials
@@ -29,15 +28,12 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings, closed_set, lost = (
-        chosen(DrawSettings, args),
-        ClosedSet(args.enroll, args.test),
-        read_keys(args.lost),
-    )
+    settings = chosen(DrawSettings, args)
+    closed_set, lost = ClosedSet(args.enroll, args.test), read_keys(args.lost)
     truth, enrolled = closed_set.truth, len(closed_set.speakers)
     draws, measurements = draw_trials(truth, enrolled, settings), []
     for feature, system, rspecifier in named_systems(args):
-        errors, attempts = draws.errors_and_attempts(read_score_matrix(closed_set, rspecifier, lost), truth)
+        errors, attempts = draws.errors_and_attempts(closed_set.matrix(rspecifier, lost), truth)
         figures = {"id_error": error_share(errors, speaker_indices(truth), attempts)}
         measurements.append(Measurement(args.protocol, feature, system, figures))
     note = (

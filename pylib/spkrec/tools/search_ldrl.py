@@ -15,7 +15,8 @@ from spkrec.io.vectors import read_labelled
 from spkrec.log import progress
 from spkrec.models.ldrl_training import LdrlSettings
 from spkrec.scoring.ldrl_search import Outcome, best_first, training_cells, try_cell
-from spkrec.tools.common.ldrl_tools import add_training, outcome_line, parse_values, read_lookup
+from spkrec.tools.common.ldrl_searches import outcome_line, parse_values
+from spkrec.tools.common.ldrl_tools import add_training, read_lookup
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Models"

@@ -16,7 +16,8 @@ from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.log import say
 from spkrec.models.ldrl_training import LdrlSettings, train_ldrl
-from spkrec.tools.common.ldrl_tools import add_training, changes_text, read_lookup, read_outcomes
+from spkrec.tools.common.ldrl_searches import changes_text, read_outcomes
+from spkrec.tools.common.ldrl_tools import add_training, read_lookup
 from spkrec.tools.common.options import Args, Parser, chosen
 
 GROUP = "Models"

@@ -12,12 +12,18 @@ from spkrec.io.vectors import check_accounted_for
 from spkrec.log import PROGRESS, say
 from spkrec.models.trainer import Checkpoint
 from spkrec.models.xvector import Network
-from spkrec.models.xvector_descent import Descent
+from spkrec.models.xvector_descent import Descent, Fit
 from spkrec.models.xvector_training import Training, XvectorSettings
 from spkrec.training.checkpoints import Checkpoints
 from spkrec.training.chunks import Chunks, list_sources, split
 
 _VALIDATION_CHUNKS = 512
+
+
+def _validate(descent: Descent, chunks: Chunks, settings: XvectorSettings) -> Fit:
+    """On the same chunks every round, so that rounds can be compared."""
+    count = -(-_VALIDATION_CHUNKS // settings.batch_size)
+    return descent.validate(chunks.batches(count, settings, np.random.default_rng(settings.seed)))
 
 
 def train_network(
@@ -52,11 +58,7 @@ def train_network(
         fit = descent.learn(chunks.batches(count, settings, random), random)
         line = f"{PROGRESS} {descent.step}/{steps} steps: loss {fit.loss:.3f}, accuracy {fit.accuracy:.1%}"
         if held_out:
-            count, random = (
-                -(-_VALIDATION_CHUNKS // settings.batch_size),
-                np.random.default_rng(settings.seed),
-            )
-            fit = descent.validate(Chunks(tables, held_out, speakers, size).batches(count, settings, random))
+            fit = _validate(descent, Chunks(tables, held_out, speakers, size), settings)
             line += f"; held out: loss {fit.loss:.3f}, accuracy {fit.accuracy:.1%}"
         checkpoints.save(Checkpoint(descent.state(), number, fit.loss, False))
         say(f"{line}; {time.perf_counter() - began:.1f} s")
