@@ -10,26 +10,34 @@ MAX_LINE_CHARACTERS = 1 << 24
 _CHUNK_CHARACTERS = 1 << 18
 
 
-def read_chunks(name: str) -> Iterator[tuple[int, list[str]]]:
-    """Runs of lines, blank ones included, each with the number of its first line."""
+def read_blocks(name: str, size: int) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines, of about `size` characters, each with the number of its first line."""
     advice = f"{name}: not UTF-8 text; save it as UTF-8"
     number = 1
     with reading(name) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8-sig")
         try:
-            while chunk := text.read(_CHUNK_CHARACTERS):
+            while start := text.read(size):
                 rest = text.readline(MAX_LINE_CHARACTERS)
-                require("\0" not in chunk + rest, advice)
                 # Files joined with `cat` keep their BOMs.
-                lines = (chunk + rest).replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
-                too_long = f"{name}:{number + len(lines) - 1}: the line is over 16 million characters long"
-                require(len(rest) < MAX_LINE_CHARACTERS, too_long)
-                yield number, lines
-                number += len(lines)
+                block = (start + rest).replace("\n\ufeff", "\n").removesuffix("\n")
+                require("\0" not in block, advice)
+                last = number + block.count("\n")
+                require(
+                    len(rest) < MAX_LINE_CHARACTERS,
+                    f"{name}:{last}: the line is over 16 million characters long",
+                )
+                yield number, block.removeprefix("\ufeff")
+                number = last + 1
         except UnicodeDecodeError:
             raise SpkrecError(advice) from None
         finally:
             text.detach()
+
+
+def read_chunks(name: str) -> Iterator[tuple[int, list[str]]]:
+    """Runs of lines, blank ones included, each with the number of its first line."""
+    return ((first, block.split("\n")) for first, block in read_blocks(name, _CHUNK_CHARACTERS))
 
 
 def read_lines(name: str) -> Iterator[tuple[int, str]]:
