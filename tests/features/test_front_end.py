@@ -9,6 +9,7 @@ import soundfile
 from helpers import assert_tables_close, read, write
 from spkrec.features.cmvn import CmvnSettings, normalise
 from spkrec.features.deltas import DeltaSettings, add_deltas
+from spkrec.features.frontend import FrontEnd
 from spkrec.features.mfcc import CepstrumSettings, mfcc
 from spkrec.features.plp import PlpSettings, plp
 
@@ -162,3 +163,15 @@ def test_silent_and_short_utterances_are_named_and_corrupt_ones_stop_the_tool(sp
 def test_bad_settings_stop_even_a_permissive_run(spkrec, wav_scp):
     for option in ("--num-ceps=40", "--num-mel-bins=400", "--high-freq=9000", "--dither=1"):
         assert "key" not in spkrec.fails("compute-mfcc", "--lost=lost", option, "scp,p:wav.scp", "ark:x.ark")
+
+
+def test_a_silent_utterance_does_not_make_its_batch_be_analysed_again(spkrec, wav_scp, monkeypatch):
+    batches, analyse = [], FrontEnd.analyse
+    monkeypatch.setattr(
+        FrontEnd, "analyse", lambda self, batch: batches.append(batch) or analyse(self, batch)
+    )
+    soundfile.write("silent.wav", np.zeros(16000), 16000)
+    Path("wav.scp").write_text("a short.wav\nsilent silent.wav\nb short.wav\ngone gone.wav\n")
+    spkrec("compute-features", "scp,p:wav.scp", "ark:x.ark")
+    assert list(map(len, batches)) == [3]
+    assert list(read("ark:x.ark")) == ["a", "b"]

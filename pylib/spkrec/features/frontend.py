@@ -34,18 +34,19 @@ class FrontEnd(CmvnSettings, DeltaSettings, VadSettings, PulseSettings, PlpSetti
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)
 
     def extract(self, utterances: list[Array]) -> list[Array]:
+        return list(map(self.finish, self.analyse(utterances)))
+
+    def analyse(self, utterances: list[Array]) -> list[Frames]:
+        """The part that utterances share."""
+
         def compute(samples: Array) -> Frames:
             return FEATURES[self.feature](samples, self)
 
-        is_per_frame = self.feature in _PER_FRAME
-        return list(
-            map(
-                self._finish,
-                in_one_pass(utterances, self, compute) if is_per_frame else map(compute, utterances),
-            )
-        )
+        if self.feature in _PER_FRAME:
+            return in_one_pass(utterances, self, compute)
+        return list(map(compute, utterances))
 
-    def _finish(self, raw: Frames) -> Array:
+    def finish(self, raw: Frames) -> Array:
         values, log_energy = raw
         voiced = voiced_frames(log_energy, self)
         # Silence is no speaker's, even when every frame is to be kept.

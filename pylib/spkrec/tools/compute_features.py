@@ -29,6 +29,7 @@ def run(args: Args) -> None:
     map_audio(
         args,
         front_end.rate,
-        lambda batch: [frames[:: args.subsample] for frames in front_end.extract(batch)],
+        front_end.analyse,
+        lambda raw: front_end.finish(raw)[:: args.subsample],
         chosen(Augmentation, args),
     )

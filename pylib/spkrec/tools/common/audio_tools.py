@@ -1,6 +1,6 @@
 """Tools that turn audio into a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from os.path import getsize
 from typing import TypeVar
@@ -44,7 +44,8 @@ def _size(recording: Recording) -> int:
 def map_audio(
     args: Args,
     rate: int,
-    extract: Callable[[list[Array]], list[Array]],
+    analyse: Callable[[list[Array]], list[Frames]],
+    finish: Callable[[Frames], Array],
     augmentation: Augmentation = _UNCHANGED,
 ) -> None:
     """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
@@ -68,19 +69,27 @@ def map_audio(
                     part = error.with_traceback(None)
             yield augmentation.prefix + key, part
 
-    def extract_one(samples: Array | Exception) -> Array | Exception:
+    def analyse_all(utterances: list[Array]) -> Sequence[Frames | Exception]:
+        """Halving finds an utterance that is too short, and keeps most of the others together."""
         try:
-            return samples if isinstance(samples, Exception) else extract([samples])[0]
+            return analyse(utterances)
+        except NoSpeechError as error:
+            if len(utterances) == 1:
+                return [error.with_traceback(None)]
+        middle = len(utterances) // 2
+        return [*analyse_all(utterances[:middle]), *analyse_all(utterances[middle:])]
+
+    def finish_one(raw: Frames | Exception) -> Array | Exception:
+        try:
+            return raw if isinstance(raw, Exception) else finish(raw)
         except NoSpeechError as error:
             return error.with_traceback(None)
 
     def run_batch(batch: list[Recording]) -> list[Outcome]:
         parts = dict(part for recording in batch for part in cut(recording, read(recording)))
-        sound = [samples for samples in parts.values() if not isinstance(samples, Exception)]
-        if len(parts) > 1 and len(sound) == len(parts):
-            with suppress(NoSpeechError):
-                return list(zip(parts, extract(sound), strict=True))
-        return [(key, extract_one(samples)) for key, samples in parts.items()]
+        sound = {key: samples for key, samples in parts.items() if not isinstance(samples, Exception)}
+        parts.update(zip(sound, map(finish_one, analyse_all([*sound.values()])), strict=True))
+        return list(parts.items())
 
     batches = ordered_map(run_batch, batched(recordings, _BYTES_PER_TASK, _size))
     lost = []
@@ -111,10 +120,7 @@ def map_feature(
     def compute(samples: Array) -> Frames:
         return feature(samples, settings)
 
-    def extract(batch: list[Array]) -> list[Array]:
-        return [
-            raw.values
-            for raw in (in_one_pass(batch, settings, compute) if per_frame else map(compute, batch))
-        ]
+    def analyse(batch: list[Array]) -> list[Frames]:
+        return in_one_pass(batch, settings, compute) if per_frame else list(map(compute, batch))
 
-    map_audio(args, settings.rate, extract)
+    map_audio(args, settings.rate, analyse, lambda raw: raw.values)
