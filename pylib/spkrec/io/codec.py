@@ -23,8 +23,8 @@ MAX_OBJECT_BYTES = 1 << 32
 MAX_KEY_BYTES = 4096
 _PIECE_BYTES = 1 << 24
 _BINARY = b"\0B"
-_VECTORS = {b"FV ": np.dtype("<f4"), b"DV ": np.dtype("<f8")}
-_MATRICES = {b"FM ": np.dtype("<f4"), b"DM ": np.dtype("<f8")}
+_VECTORS: dict[bytes, np.dtype] = {b"FV ": np.dtype("<f4"), b"DV ": np.dtype("<f8")}
+_MATRICES: dict[bytes, np.dtype] = {b"FM ": np.dtype("<f4"), b"DM ": np.dtype("<f8")}
 _BYTES_PER_CODE = {b"CM ": 1, b"CM2 ": 2, b"CM3 ": 1}
 _SIZED_INTEGER = np.dtype([("size", "u1"), ("value", "<i4")])
 
@@ -56,10 +56,11 @@ def read_key(stream: IO[bytes]) -> str | None:
                 raise SpkrecError("not a Kaldi archive, or a corrupt one: no key where one should start")
         elif key:
             try:
-                name = key.decode("utf-8-sig")
+                name = key.decode().removeprefix("\ufeff")
             except UnicodeDecodeError:
                 raise SpkrecError("corrupt archive: a key is not UTF-8 text") from None
-            require(byte in b" \t", f"key {name} has no value after a space or a tab")
+            if byte not in b" \t":
+                raise SpkrecError(f"key {name} has no value after a space or a tab")
             return name
     require(not key, "truncated: the data ends inside a key")
     return None
@@ -191,8 +192,8 @@ def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compres
 
 
 def is_finite(array: Array) -> bool:
-    # Counting starts several times faster than `all`, which tells on a table of short vectors.
-    return np.count_nonzero(np.isfinite(array)) == array.size
+    # A search of the bytes starts several times faster than `all`, which tells on a table of short vectors.
+    return 0 not in np.isfinite(array).tobytes()
 
 
 def check_finite(array: Array) -> Array:

@@ -146,8 +146,11 @@ def validate(data: DataDir, folder: str) -> None:
     require(data.speaker_of, f"{folder}: there are no utterances")
     for name in ("segments", "spk2gender", "utt2dur", "utt2num_frames"):
         for key, value in data.files.get(name, {}).items():
-            with blaming(f"{os.path.join(folder, name)}: key {key}"):
+            try:
                 _check_value(name, value)
+            except SpkrecError:
+                with blaming(f"{os.path.join(folder, name)}: key {key}"):
+                    raise
     require_one_spelling(data.speaker_of.values(), os.path.join(folder, "utt2spk"))
     _check_keys(data, folder)
 

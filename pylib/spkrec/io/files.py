@@ -40,7 +40,8 @@ def _note_files_named_in(command: str) -> None:
 def _pipe(command: str, *, into: bool) -> Iterator[IO[bytes]]:
     from subprocess import PIPE, Popen, TimeoutExpired
 
-    _note_files_named_in(command)
+    if records.current_command():
+        _note_files_named_in(command)
     process = Popen(
         ["bash", "-o", "pipefail", "-c", command], stdin=PIPE if into else None, stdout=None if into else PIPE
     )
