@@ -9,6 +9,9 @@ die() {
   exit 1
 }
 
+# Write a file only if that changes it, so that what depends on it is not redone.
+update_file() { [ -f "$1" ] && [ "$(cat "$1")" = "$2" ] || printf '%s\n' "$2" >"$1"; }
+
 lower_case() { printf %s "$1" | LC_ALL=C tr '[:upper:]' '[:lower:]'; }
 
 # The words of a quoted line, one per line. Unlike eval, this runs nothing.

@@ -57,9 +57,6 @@ anchored_launcher() {
   done
 }
 
-# Write a file only if that changes it, so that what depends on it is not redone.
-update_file() { [ -f "$1" ] && [ "$(cat "$1")" = "$2" ] || printf '%s\n' "$2" >"$1"; }
-
 start_recipe() {
   local name settings=
   parse_options "$recipe" "$@"

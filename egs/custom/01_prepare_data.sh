@@ -3,4 +3,4 @@
 . "$(dirname "$0")/../../utils/stage.sh"
 
 [ -n "$corpus" ] || die "name your recordings with --corpus DIR; egs/demo/run.sh needs none"
-here data prepare-custom "--base=$SPKREC_CALLER" "$corpus" data
+here data prepare-custom "--base=$SPKREC_CALLER" "--embeddings=$embeddings" "$corpus" data

@@ -1,18 +1,49 @@
 #!/usr/bin/env bash
-# Features with deltas, of the frames that hold speech.
+# data/{fit,rest,calibration}, and then features with deltas, of the frames that hold speech.
 . "$(dirname "$0")/../../local/custom_systems.sh"
 
-settings=("--feature=$feature" "--sample-frequency=$sample_rate" "--channel=$channel" --high-freq=-400
-  --round-to-power-of-two=false --vad-energy-threshold=4)
-case $feature in
-mfcc | plp) settings+=("--num-ceps=$num_ceps" --num-mel-bins=30) ;;
-ssc) settings+=("--num-mel-bins=$num_ceps") ;;
-glomm | pitch) settings+=(--delta-order=0 --cmn=none) ;;
-esac
-# A recording's mean holds both the microphone and the voice, so only half of it is removed.
-read -ra more <<<"--center --cmn-window=300 --cmn-share=0.5 $feature_options"
+prepare() {
+  case $1 in
+  plan)
+    here data/fit prepare-training "--wholly=$fuse" "--max-utterances=$max_utterances" \
+      "--calibration-speakers=$calibration_speakers" "--seed=$seed" data/train data
+    ;;
+  rate) [ "$sample_rate$embeddings" != auto ] || here data/rate choose-rate data/train/wav.scp data/rate ;;
+  esac
+}
+[ -d data/train ] || die "$PWD/data/train is missing; run the earlier stages first"
+side_by_side prepare plan rate
+[ -z "$embeddings" ] || exit 0
+[ "$sample_rate" != auto ] || sample_rate=$(<data/rate)
+
+# The front end's options go in a file, since the trained system needs them too.
+describe_front_end() {
+  local more settings=("--feature=${feature%_*}" "--sample-frequency=$sample_rate" --high-freq=-400
+    --round-to-power-of-two=false --vad-energy-threshold=4 --center --cmn-window=300)
+  # A recording's mean holds both the microphone and the voice, so only part of it is removed.
+  case $feature in
+  mfcc | plp) settings+=("--num-ceps=$num_ceps" --num-mel-bins=30 --cmn-share=0.5) ;;
+  ssc) settings+=("--num-mel-bins=$num_ceps" --cmn-share=0.5) ;;
+  glomm | pitch) settings+=(--delta-order=0 --cmn=none) ;;
+  rcc*) settings+=("--num-ceps=$num_ceps" --num-mel-bins=30 --cmn-share=0.65 --vad-energy-mean-scale=0 --vad-range=8) ;;
+  esac
+  case $feature in
+  rcc_fine) settings+=(--frame-length=16 --frame-shift=5 --cmn-window=600) ;;
+  rcc_linear) settings+=(--frequency-scale=linear --num-mel-bins=32 --root-levelling=0.7) ;;
+  esac
+  read -ra more <<<"$feature_options"
+  mkdir -p "$exp"
+  update_file "$exp/front_end.conf" "$(printf '%s\n' "${settings[@]}" ${more[@]+"${more[@]}"})"
+}
 
 make_features() {
-  make_features.sh "data/$1" "$exp/$1" "${settings[@]}" "--subsample=$(subsample_of "$1")" "${more[@]}"
+  local settings=("--config=$exp/front_end.conf" "--channel=$channel" "--subsample=$(subsample_of "$1")")
+  [ "$1" != augmented ] || settings+=("--augment=$augment" --eq-decibels=6 --min-snr=12 --max-snr=35 "--seed=$seed")
+  make_features.sh "$(data_of "$1")" "$exp/$1" "${settings[@]}"
 }
-for_each_set make_features
+
+make_sets() {
+  describe_front_end
+  for_each_set make_features
+}
+for_each_feature make_sets

@@ -1,14 +1,34 @@
 #!/usr/bin/env bash
-# The i-vector extractor, and a PCA for each kind of supervector.
+# The i-vector extractor, a PCA for each kind of reduced supervector, and the x-vector network.
 . "$(dirname "$0")/../../local/custom_systems.sh"
 
-for kind in $(vector_kinds); do
-  inputs=("$exp/ubm.mdl" "$exp/train/stats.scp" "$exp/$kind.mdl" "--rank=$rank" "--seed=$seed")
+# The network learns its speakers by name, so it must not hear the calibration's.
+train_network() {
+  local more
+  read -ra more <<<"--seed=$seed $xvector_options"
+  train_xvector.sh data/rest "$exp/train/feats.scp" ${augment:+"$exp/augmented/feats.scp"} "$exp/xvectors.mdl" "${more[@]}"
+}
+
+train_on_statistics() {
+  local inputs more
+  read_sizes
+  inputs=("$exp/ubm.mdl" "$exp/train/stats.scp" "$exp/$1.mdl" "--rank=$rank" "--seed=$seed")
   read -ra more <<<"--relevance=1 --iterations=2 $supervector_options"
-  case $kind in
+  case $1 in
   ivectors) train_ivector_extractor.sh "${inputs[@]}" "--iterations=$ivector_iterations" ;;
   extended) train_supervector_pca.sh "${inputs[@]}" "${more[@]}" ;;
   supervector) train_supervector_pca.sh "${inputs[@]}" --blocks=standard --standardise=false "${more[@]}" ;;
   supervector_standardised) train_supervector_pca.sh "${inputs[@]}" --blocks=standard "${more[@]}" ;;
   esac
-done
+}
+
+train_extractors() {
+  for kind in $kinds; do
+    case $kind in
+    means) ;;
+    xvectors) train_network ;;
+    *) train_on_statistics "$kind" ;;
+    esac
+  done
+}
+for_each_feature train_extractors

@@ -1,49 +1,60 @@
 #!/usr/bin/env bash
-# A back end for each system, its scores, and exp/scores.txt.
+# A back end for each branch, and its scores of the test's trials and of the calibration's.
 . "$(dirname "$0")/../../local/custom_systems.sh"
 
-enroll=data/$enroll_set
+enroll=$(data_of enroll)
 
 score_gmm_ubm() {
-  score_gmm_ubm.sh "$exp/ubm.mdl" "$enroll" "$exp/$enroll_set/stats.scp" "$exp/test/feats.scp" "$1/speakers.scp"
+  score_gmm_ubm.sh "$exp/ubm.mdl" "$enroll" "$exp/$(tables_of enroll)/stats.scp" "$exp/test/feats.scp" "$1/speakers.scp"
   launch "$1/scores.txt" 1 pick-trials "--lost=$exp/test/lost" "$enroll/utt2spk" "scp:$1/speakers.scp" \
     data/trials "$1/scores.txt"
 }
 
-# train_back_end SYSTEM VECTORS OUT. The ELM is a classifier, so it learns the enrolled speakers themselves.
+# train_back_end SYSTEM DATA OUT
 train_back_end() {
-  local settings
+  local vectors more settings=("--score-norm=$score_norm" "--cohort-top=$cohort_top")
+  vectors=$(table_of train "$1")
   case $1 in
-  ldrl)
-    make_lookup_table.sh data/train "$exp/train/$2" "$3/lookup.ark" "--seed=$seed"
-    train_ldrl.sh data/train "$exp/train/$2" "$3/lookup.ark" "$3/backend.mdl" "--seed=$seed"
+  elm) # a classifier, so it learns the enrolled speakers themselves
+    train_backend.sh "$enroll" "$(table_of enroll elm)" "$3/backend.mdl" --method=elm "--seed=$seed"
+    return
     ;;
-  elm) train_backend.sh "$enroll" "$exp/$enroll_set/$2" "$3/backend.mdl" --method=elm "--seed=$seed" ;;
-  *_cosine) train_backend.sh data/train "$exp/train/$2" "$3/backend.mdl" --method=cosine "--transform=whiten,length-norm,wccn" ;;
-  *)
-    read -ra settings <<<"--plda-smoothing=0.5 $backend_options"
-    [ ! -f data/train/utt2session ] || settings+=(--utt2session=data/train/utt2session)
-    train_backend.sh data/train "$exp/train/$2" "$3/backend.mdl" "${settings[@]}"
+  ldrl*)
+    make_lookup_table.sh "$2" "$vectors" "$3/lookup.ark" "--seed=$seed"
+    train_ldrl.sh "$2" "$vectors" "$3/lookup.ark" "$3/backend.mdl" "--seed=$seed" "${settings[@]}"
+    return
     ;;
+  *_cosine) more=(--method=cosine "--transform=whiten,length-norm,wccn") ;;
+  *_nap) read -ra more <<<"--method=cosine --transform=nap,length-norm --cohort-of=speakers $backend_options" ;;
+  *) read -ra more <<<"--plda-smoothing=0.5 $backend_options" ;;
   esac
+  [ ! -f "$2/utt2session" ] || settings+=("--utt2session=$2/utt2session")
+  [ -z "$augment" ] || settings+=("--augmented=scp:$(table_of augmented "$1")" "--lost=$exp/augmented/lost")
+  train_backend.sh "$2" "$vectors" "$3/backend.mdl" "${settings[@]}" "${more[@]}"
 }
 
-score_system() {
-  local out=$exp/$1 vectors inputs normalisation=(--cohort-top=0)
-  if [ "$1" = gmm_ubm ]; then
+# The back end for these trials has not heard their speakers.
+score_calibration() {
+  local back_end=$2 vectors
+  vectors=$(table_of calibration "$1")
+  if ! cmp -s data/{fit,rest}/utt2spk; then
+    back_end=$2/calibration
+    train_back_end "$1" data/rest "$back_end"
+  fi
+  score_trials.sh "$back_end/backend.mdl" data/calibration/enroll "$vectors" "$vectors" data/calibration/trials \
+    "$2/calibration/scores.txt"
+}
+
+score_branch() {
+  local exp=exp/${1%/*} system=${1#*/} out=exp/$1 inputs
+  if [ "$system" = gmm_ubm ]; then
     score_gmm_ubm "$out"
     return
   fi
-  vectors=$(vectors_of "$1").scp
-  train_back_end "$1" "$vectors" "$out"
-  case $1/$score_norm in
-  elm/*) ;;
-  */snorm) normalisation=("--cohort=scp:$exp/train/$vectors") ;;
-  */asnorm) normalisation=("--cohort=scp:$exp/train/$vectors" "--cohort-top=$cohort_top") ;;
-  esac
-  inputs=("$out/backend.mdl" "$enroll" "$exp"/{"$enroll_set",test}/"$vectors")
-  [ "$protocols" = trials ] || score_speakers.sh "${inputs[@]}" "$out/speakers.scp" "${normalisation[@]}"
-  score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt" "${normalisation[@]}"
+  train_back_end "$system" data/fit "$out"
+  inputs=("$out/backend.mdl" "$enroll" "$(table_of enroll "$system")" "$(table_of test "$system")")
+  [ "$protocols" = trials ] || score_speakers.sh "${inputs[@]}" "$out/speakers.scp"
+  score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt"
+  [[ " ${members[*]-} " != *" $1 "* ]] || score_calibration "$system" "$out"
 }
-side_by_side score_system "${system_list[@]}"
-here exp/scores.txt concatenate "$exp/${system_list[0]}/scores.txt" exp/scores.txt
+side_by_side score_branch "${branches[@]}"

@@ -2,9 +2,12 @@
 # Train a speaker-recognition system on your own recordings, and measure it.
 # Usage: run.sh --corpus DIR [options]
 # DIR holds train, enroll and test, each a Kaldi data directory or a folder of speakers' folders, and
-# optionally trials.
+# optionally trials. If DIR is itself one such set, the recipe splits it.
 . "$(dirname "$0")/../../utils/recipe.sh"
 . "$root/local/custom_options.sh"
+option preset best
+option embeddings "" "in place of audio, each set holds utt2spk and a script of this name, such as xvector.scp"
+apply_preset "$@"
 start_recipe "$@"
 
 stage 01_prepare_data.sh "Prepare the data"

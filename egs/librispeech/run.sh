@@ -10,6 +10,7 @@ option mirror "" "an address to fetch from in OpenSLR's place"
 option checksums "" "md5sum's output, in place of the published checksums"
 . "$root/local/custom_options.sh"
 option ivector_iterations 4
+apply_preset "$@"
 start_recipe "$@"
 
 stage 01_prepare_data.sh "Prepare LibriSpeech"

@@ -9,6 +9,7 @@ choices task verification identification
 option num_components 1024
 option rank 400
 option ivector_iterations 5
+apply_preset "$@"
 start_recipe "$@"
 case $task in
 verification) export protocols=trials ;;

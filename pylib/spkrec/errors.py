@@ -1,5 +1,7 @@
 """Errors that users can cause, each shown as one line with no traceback."""
 
+import re
+
 _LONGEST_WORD = 500
 
 
@@ -16,7 +18,12 @@ def require(condition: object, message: str) -> None:
         raise SpkrecError(message)
 
 
-def _legible(word: str) -> str:
+def legible(text: str) -> str:
+    """For one cell of one line: tabs, line ends, terminal codes and bytes that are not UTF-8 are spelt out."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def _shown(word: str) -> str:
     """Bad input is often invisible, or endless."""
     word = word if len(word) <= _LONGEST_WORD else f"{word[:60]}...{word[-60:]}"
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in word)
@@ -26,7 +33,7 @@ def describe(error: Exception) -> str:
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return " ".join(map(_legible, message.replace("\n", " ").split(" ")))
+    return " ".join(map(_shown, message.replace("\n", " ").split(" ")))
 
 
 class blaming:
@@ -41,7 +48,8 @@ class blaming:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if isinstance(error, SpkrecError | OSError):
             kind = type(error) if isinstance(error, SpkrecError) else SpkrecError
-            raise kind(f"{self._place}: {describe(error)}") from None
+            is_named = isinstance(error, OSError) and error.filename == self._place
+            raise kind(describe(error) if is_named else f"{self._place}: {describe(error)}") from None
 
 
 def some(names: list[str], shown: int = 3) -> str:

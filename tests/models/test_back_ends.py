@@ -10,7 +10,7 @@ from spkrec.io.models import save_model
 from spkrec.models.backends import BackEndSettings, train_back_end
 from spkrec.models.labelled import Labelled
 from spkrec.models.plda import Plda, simplified_em, two_covariance_em
-from spkrec.models.transforms import fit_transform
+from spkrec.models.transforms import TransformSettings, fit_transform
 
 RANDOM = np.random.default_rng(0)
 TRUTH = Plda(RANDOM.normal(size=4), np.eye(4) + RANDOM.normal(0, 0.2, (4, 4)), np.array([4, 1.5, 0, 0]))
@@ -71,7 +71,7 @@ def test_each_transform_does_what_it_says():
     data = sample(500)
 
     def after(steps):
-        return fit_transform(data, steps, 2)[1]
+        return fit_transform(data, TransformSettings(steps, 2))[1]
 
     np.testing.assert_allclose(after("centre").vectors.mean(axis=0), 0, atol=1e-9)
     np.testing.assert_allclose(np.cov(after("whiten").vectors.T), np.eye(4), atol=1e-5)

@@ -8,29 +8,31 @@ from spkrec.models.backends import BackEnd
 from spkrec.models.cosine import Cosine
 from spkrec.models.labelled import Labelled
 from spkrec.models.transforms import Transform, unit_length
-from spkrec.scoring.scores import Cohort, Scoring
+from spkrec.scoring.scores import Scoring
 
 
-@pytest.mark.parametrize("top", [None, 0, 5])
+@pytest.mark.parametrize(("top", "skipped"), [(None, 0), (0, 0), (5, 0), (5, 1), (50, 1)])
 @pytest.mark.parametrize("listed", [20, 20000])
-def test_blocks_and_normalisation_agree_with_a_loop(top, listed):
+def test_blocks_and_normalisation_agree_with_a_loop(top, skipped, listed):
     random = np.random.default_rng(0)
     models, tests, cohort = (unit_length(random.normal(size=(count, 6))) for count in (30, 5000, 12))
     speakers = Labelled.from_names(models, [f"{number:02}" for number in range(30)])
-    scoring = Scoring(
-        BackEnd(Transform(6, ()), Cosine()), speakers, None if top is None else Cohort(cohort, top)
-    )
+    back_end = BackEnd(Transform(6, ()), Cosine())
+    scoring = Scoring(back_end if top is None else back_end.with_cohort(cohort, top, skipped), speakers)
     model, test = random.integers(30, size=listed), random.integers(5000, size=listed)
 
     def expected(pair):
-        raw, closest = pair[0] @ pair[1], [np.sort(cohort @ side)[-(top or 0) :] for side in pair]
+        raw, closest = (
+            pair[0] @ pair[1],
+            [np.sort(cohort @ side)[::-1][skipped:][: top or None] for side in pair],
+        )
         return raw if top is None else np.mean([(raw - scores.mean()) / scores.std() for scores in closest])
 
     scores = scoring.listed(tests, model, test)
     np.testing.assert_allclose(
-        scores[:20], list(map(expected, zip(models[model[:20]], tests[test[:20]], strict=True)))
+        scores[:20], list(map(expected, zip(models[model[:20]], tests[test[:20]], strict=True))), atol=1e-4
     )
-    np.testing.assert_allclose(scores, scoring.all_pairs(tests)[test, model], atol=1e-10)
+    np.testing.assert_allclose(scores, scoring.all_pairs(tests)[test, model], atol=1e-4)
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir
 
 def with_durations(data: DataDir) -> DataDir:
     """Add the utt2dur that balances jobs, unless that would mean running commands."""
-    if "utt2dur" in data.files:
+    if "utt2dur" in data.files or "wav.scp" not in data.files:
         return data
     seconds = {}
     for key in fetching_ahead(list(data.speaker_of), data.files["wav.scp"].get, _HEADER_BYTES):

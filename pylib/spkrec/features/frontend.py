@@ -11,13 +11,15 @@ from spkrec.features.glomm import PulseSettings, glomm
 from spkrec.features.mfcc import mfcc
 from spkrec.features.pitch import pitch
 from spkrec.features.plp import PlpSettings, plp
+from spkrec.features.rcc import RootSettings, rcc
 from spkrec.features.spectrum import Frames, in_one_pass
 from spkrec.features.ssc import ssc
-from spkrec.features.vad import VadSettings, voiced_frames
+from spkrec.features.vad import voiced_frames
 from spkrec.settings import setting
 
 FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {
     "mfcc": mfcc,
+    "rcc": rcc,
     "plp": plp,
     "ssc": ssc,
     "glomm": glomm,
@@ -28,7 +30,7 @@ _PER_FRAME = ("mfcc", "plp")
 
 
 @dataclass(frozen=True)
-class FrontEnd(CmvnSettings, DeltaSettings, VadSettings, PulseSettings, PlpSettings):
+class FrontEnd(CmvnSettings, DeltaSettings, RootSettings, PulseSettings, PlpSettings):
     feature: str = setting("mfcc", "kind of feature", choices=tuple(FEATURES))
     vad: bool = setting(True, "keep only the frames that the energy detector calls speech")
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)

@@ -43,7 +43,7 @@ class CepstrumSettings(SpectrumSettings):
 
 
 @cache
-def _liftered_dct(settings: CepstrumSettings) -> Array:
+def liftered_dct(settings: CepstrumSettings) -> Array:
     bins, orders = settings.num_mel_bins, settings.orders
     require(orders.max() < bins, f"--num-ceps={settings.num_ceps} needs more than --num-mel-bins={bins}")
     dct: Array = np.sqrt(2 / bins) * np.cos(np.pi / bins * np.outer(np.arange(bins) + 0.5, orders))
@@ -54,7 +54,7 @@ def _liftered_dct(settings: CepstrumSettings) -> Array:
 
 
 def mfcc(samples: Array, settings: CepstrumSettings) -> Frames:
-    filters, dct = mel_filters(settings), _liftered_dct(settings)
+    filters, dct = mel_filters(settings), liftered_dct(settings)
     use_power = not settings.is_htk if settings.use_power is None else settings.use_power
     floor = 1.0 if settings.is_htk else EPSILON
 

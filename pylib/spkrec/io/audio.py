@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -12,7 +12,7 @@ from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, blaming, require
 from spkrec.io.codec import MAX_OBJECT_BYTES, check_finite
 from spkrec.io.containers import WavLayout, check_container
-from spkrec.io.files import is_input_pipe, open_file, reading
+from spkrec.io.files import open_file, reading
 from spkrec.settings import Settings, setting
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".ogg", ".oga", ".opus", ".mp3")
@@ -114,14 +114,28 @@ def decode(stream: IO[bytes], rate: int, settings: AudioSettings) -> Array:
     return np.frombuffer(samples, np.float32)
 
 
+def stored_rate(stream: IO[bytes]) -> int:
+    stream.seek(0)
+    if layout := check_container(stream):
+        return layout.rate
+    with _sound_file(stream, None) as sound:
+        return int(sound.samplerate)
+
+
+def seekable(stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(stream) if stream.seekable() else _spooled(stream)
+
+
+@contextmanager
+def open_audio(source: str) -> Iterator[IO[bytes]]:
+    """Open a wav.scp value: a path, or a command that ends in `|`."""
+    with reading(source) as stream, blaming(source), seekable(stream) as whole:
+        yield whole
+
+
 def read_audio(source: str, rate: int, settings: AudioSettings) -> Array:
-    """Read a wav.scp value: a path, or a command that ends in `|`."""
-    with reading(source) as stream:
-        if stream.seekable() and not is_input_pipe(source):
-            with blaming(source):
-                return decode(stream, rate, settings)
-        with blaming(source), _spooled(stream) as spool:
-            return decode(spool, rate, settings)
+    with open_audio(source) as stream:
+        return decode(stream, rate, settings)
 
 
 def read_duration(path: str) -> float:

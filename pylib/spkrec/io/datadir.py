@@ -10,6 +10,7 @@ from spkrec.io.lookalikes import lookalike_hint, require_one_spelling
 from spkrec.io.segments import Segment
 from spkrec.io.text import read_map, read_pairs, write_map
 
+EMBEDDINGS = "embeddings.scp"
 # Each file's kind of key, and how many words its value has (None for the rest of the line).
 FILES: dict[str, tuple[str, int | None]] = {
     "wav.scp": ("recording", None),
@@ -19,11 +20,11 @@ FILES: dict[str, tuple[str, int | None]] = {
     "spk2gender": ("speaker", 1),
     "feats.scp": ("utterance", None),
     "vad.scp": ("utterance", None),
+    EMBEDDINGS: ("utterance", None),
     "utt2dur": ("utterance", 1),
     "utt2num_frames": ("utterance", 1),
     "utt2session": ("utterance", 1),
 }
-REQUIRED = ("wav.scp", "utt2spk")
 
 
 def group_by_value(values: dict[str, str]) -> dict[str, list[str]]:
@@ -72,7 +73,7 @@ class DataDir:
             key
             for key, speaker in self.speaker_of.items()
             if all(key in table for table in tables)
-            and self.recording_of(key) in self.files["wav.scp"]
+            and self.recording_of(key) in self.files.get("wav.scp", self.speaker_of)
             and (genders is None or speaker in genders)
         ]
 
@@ -98,7 +99,7 @@ def read_unchecked(folder: str, *, allow_repeats: bool = False) -> DataDir:
     require(os.path.isdir(folder), f"{folder}: no such folder")
     read = _read_without_repeats if allow_repeats else read_map
     paths = {name: path for name in FILES if exists(path := os.path.join(folder, name))}
-    for name in REQUIRED:
+    for name in (EMBEDDINGS if EMBEDDINGS in paths else "wav.scp", "utt2spk"):
         require(name in paths, f"{folder}: a data directory needs the file {name}")
     if allow_repeats:
         paths.pop("spk2utt", None)

@@ -74,6 +74,8 @@ def _transform(model: Any) -> int:
     for layer in model.layers:
         if layer.mean is not None:
             _sizes("mean", layer.mean, size)
+        if layer.nuisance is not None:
+            _sizes("nuisance", layer.nuisance, size, None)
         if layer.matrix is not None:
             size = _sizes("matrix", layer.matrix, size, None)[1]
     return size
@@ -101,6 +103,9 @@ def _back_end(model: Any) -> None:
     require(
         not arrays or len(arrays[0]) == size, f"its scorer does not take its transform's {size} dimensions"
     )
+    if model.cohort:
+        shape = _sizes("models", model.cohort.models, None, model.scorer.probe(np.ones((1, size))).shape[1])
+        _sizes("probes", model.cohort.as_tests, *shape)
 
 
 def _network(model: Any) -> None:
@@ -123,6 +128,7 @@ SIZE_CHECKS: dict[str, Callable[[Any], object]] = {
     "supervector_pca": _supervector_pca,
     "speaker_gmms": _speaker_gmms,
     "transform": _transform,
+    "calibration": lambda model: _sizes("weights", model.weights, None),
     "elm": _elm,
     "ldrl": _ldrl,
     "back_end": _back_end,

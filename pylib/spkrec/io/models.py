@@ -40,6 +40,14 @@ KINDS = {
     "transform": "spkrec.models.transforms:Transform",
     "transform_layer": "spkrec.models.transforms:Layer",
     "back_end": "spkrec.models.backends:BackEnd",
+    "cohort": "spkrec.models.backends:Cohort",
+    "calibration": "spkrec.scoring.calibration:Calibration",
+    "front_end": "spkrec.features.frontend:FrontEnd",
+    "mean_supervectors": "spkrec.models.mean_supervector:MeanSupervectors",
+    "mean_supervector_settings": "spkrec.models.mean_supervector:MeanSupervectorSettings",
+    "reduced_statistics": "spkrec.models.embedders:ReducedStatistics",
+    "branch": "spkrec.system.recogniser:Branch",
+    "recogniser": "spkrec.system.recogniser:Recogniser",
     "ldrl": "spkrec.models.ldrl:Ldrl",
     "xvector_network": "spkrec.models.xvector:Network",
     "xvector_layer": "spkrec.models.xvector:Layer",
@@ -106,6 +114,12 @@ def _build(node: Any, arrays: dict[str, Array]) -> Any:
 
 def _checksum(tree: Any, arrays: dict[str, Array]) -> int:
     return zlib.crc32(json.dumps(tree).encode(), fingerprint(*arrays.values()))
+
+
+def checksum_of(model: object) -> int:
+    """As its file would have it."""
+    arrays: dict[str, Array] = {}
+    return _checksum(_flatten(model, "", arrays), arrays)
 
 
 def save_model(name: str, model: object, settings: Mapping[str, Any] | None = None) -> None:

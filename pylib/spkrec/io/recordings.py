@@ -4,11 +4,12 @@ import io
 import os
 import struct
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import IO, NamedTuple
 
 from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, blaming, require, some
-from spkrec.io.audio import AudioSettings, decode, read_audio
+from spkrec.io.audio import AudioSettings, decode, open_audio
 from spkrec.io.codec import read_exactly
 from spkrec.io.files import exists, fetching_ahead, is_input_pipe, open_file
 from spkrec.io.segments import Segment
@@ -30,16 +31,20 @@ class Recording(NamedTuple):
     source: str | bytes
     utterances: dict[str, Segment | None]
 
-    def read(self, rate: int, settings: AudioSettings) -> Array:
+    def opened(self) -> AbstractContextManager[IO[bytes]]:
         source = self.source
         if isinstance(source, str):
             if is_plain_file(source) or is_input_pipe(source):
-                return read_audio(source, rate, settings)
+                return open_audio(source)
             location = parse_location(source)
             with open_file(location.name) as archive:
                 archive.seek(location.offset or 0)
                 source = _read_wav_entry(archive)
-        return decode(io.BytesIO(source), rate, settings)
+        return io.BytesIO(source)
+
+    def read(self, rate: int, settings: AudioSettings) -> Array:
+        with self.opened() as stream:
+            return decode(stream, rate, settings)
 
 
 def _read_wav_entry(stream: IO[bytes]) -> bytes:

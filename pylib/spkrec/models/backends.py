@@ -1,16 +1,19 @@
 """Back ends: a transform and a scorer, trained on any table of vectors."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from spkrec.arrays import Array
+import numpy as np
+
+from spkrec.arrays import Array, evenly_spaced
+from spkrec.errors import require
 from spkrec.models.cosine import Cosine
 from spkrec.models.elm import Elm, train_elm
 from spkrec.models.labelled import Labelled
 from spkrec.models.plda import Plda, simplified_em, two_covariance_em
-from spkrec.models.transforms import STEPS, Transform, fit_transform
+from spkrec.models.transforms import Transform, TransformSettings, fit_transform
 from spkrec.settings import Settings, setting
 
 
@@ -23,12 +26,37 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True)
+class Cohort:
+    """Other speakers on both sides of the scorer's product, for S-norm."""
+
+    models: Array
+    probes: Array | None  # None where they equal the models
+    top: int  # adaptive S-norm uses this many of the closest; 0 takes all
+    skipped: int  # the very closest are left out, as they may be the speaker in question
+
+    @property
+    def as_tests(self) -> Array:
+        return self.models if self.probes is None else self.probes
+
+
+@dataclass(frozen=True)
 class BackEnd:
     transform: Transform
     scorer: Scorer
+    cohort: Cohort | None = None
+
+    def transformed(self, speakers: Labelled) -> Labelled:
+        return speakers.with_vectors(self.transform.apply(speakers.vectors))
 
     def enrol(self, speakers: Labelled) -> Array:
-        return self.scorer.enrol(speakers.with_vectors(self.transform.apply(speakers.vectors)))
+        return self.scorer.enrol(self.transformed(speakers))
+
+    def with_cohort(self, vectors: Array, top: int, skipped: int = 0) -> "BackEnd":
+        require(len(vectors) > 1 + skipped and top != 1, "score normalisation needs a cohort of at least two")
+        models, probes = self.enrol(Labelled.singles(vectors)), self.probe(vectors)
+        return replace(
+            self, cohort=Cohort(models, None if np.allclose(models, probes) else probes, top, skipped)
+        )
 
     def probe(self, vectors: Array) -> Array:
         return self.scorer.probe(self.transform.apply(vectors).astype(float))
@@ -56,13 +84,25 @@ METHODS = {
     "cosine": Method(Cosine, lambda data, settings: Cosine()),
     "elm": Method(Elm, _train_elm),
 }
-TRANSFORM_HELP = f"steps before scoring, in order, from {', '.join(STEPS)}"
 
 
 @dataclass(frozen=True)
-class TransformSettings(Settings):
-    transform: str = setting("whiten,length-norm", TRANSFORM_HELP)
-    lda_dim: int = setting(200, "dimensions that lda keeps, if there are more speakers than that", low=1)
+class CohortSettings(Settings):
+    score_norm: str = setting(
+        "none", "against the training data; asnorm is adaptive", choices=("none", "snorm", "asnorm")
+    )
+    cohort_of: str = setting("utterances", "or speakers' means", choices=("utterances", "speakers"))
+    cohort_top: int = setting(100, "closest cohort vectors that asnorm uses", low=2)
+    cohort_size: int = setting(2000, "most cohort vectors, evenly spread", low=2)
+
+    def normalising(self, back_end: BackEnd, data: Labelled) -> BackEnd:
+        if self.score_norm == "none":
+            return back_end
+        vectors = data.vectors if self.cohort_of == "utterances" else data.means.astype(np.float32)
+        top = self.cohort_top if self.score_norm == "asnorm" else 0
+        return back_end.with_cohort(
+            vectors[evenly_spaced(len(vectors), self.cohort_size)], top, int(self.cohort_of == "speakers")
+        )
 
 
 @dataclass(frozen=True)
@@ -81,5 +121,5 @@ class BackEndSettings(TransformSettings):
 
 
 def train_back_end(data: Labelled, settings: BackEndSettings) -> BackEnd:
-    transform, transformed = fit_transform(data, settings.transform, settings.lda_dim)
+    transform, transformed = fit_transform(data, settings)
     return BackEnd(transform, METHODS[settings.method].train(transformed, settings))

@@ -25,6 +25,16 @@ class Labelled:
         speakers = tuple(sorted(set(names)))
         return cls(vectors, positions(names, speakers).astype(np.intp), speakers, tuple(keys))
 
+    @classmethod
+    def singles(cls, vectors: Array) -> "Labelled":
+        """Each vector as a speaker of its own, in order."""
+        return cls(vectors, np.arange(len(vectors)), tuple(f"{row:09}" for row in range(len(vectors))))
+
+    def joined(self, other: "Labelled") -> "Labelled":
+        names = [part.speakers[label] for part in (self, other) for label in part.labels]
+        both = Labelled.from_names(np.vstack([self.vectors, other.vectors]), names, self.keys + other.keys)
+        return replace(both, sessions=self.sessions + other.sessions)
+
     def with_vectors(self, vectors: Array) -> "Labelled":
         return replace(self, vectors=vectors)
 
@@ -35,8 +45,14 @@ class Labelled:
     @cached_property
     def means(self) -> Array:
         """(speakers, D)."""
-        sums = np.array([np.bincount(self.labels, column, len(self.speakers)) for column in self.vectors.T])
-        means: Array = np.ascontiguousarray(sums.T) / self.counts[:, None]
+        if len(self.speakers) < self.vectors.shape[1]:  # whichever loop is shorter
+            groups = np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.counts)[:-1])
+            sums = np.array([self.vectors[rows].sum(axis=0, dtype=np.float64) for rows in groups])
+        else:
+            sums = np.array(
+                [np.bincount(self.labels, column, len(self.speakers)) for column in self.vectors.T]
+            ).T
+        means: Array = np.ascontiguousarray(sums) / self.counts[:, None]
         return means
 
     @cached_property

@@ -8,12 +8,12 @@ import numpy as np
 
 from spkrec.arrays import Array
 from spkrec.errors import require, some
-from spkrec.models.backends import TRANSFORM_HELP, BackEnd, TransformSettings
+from spkrec.models.backends import BackEnd
 from spkrec.models.labelled import Labelled
 from spkrec.models.ldrl import Ldrl
 from spkrec.models.ldrl_solver import alternate, compressed, starting_maps
 from spkrec.models.ridge import typical_length
-from spkrec.models.transforms import fit_transform
+from spkrec.models.transforms import TRANSFORM_HELP, TransformSettings, fit_transform
 from spkrec.settings import setting
 
 _LEAST, _MOST = 1e-4, 1e4  # weights beyond these leave the solves without precision
@@ -68,7 +68,7 @@ def train_ldrl(
 ) -> BackEnd:
     require(len(data.speakers) > 1, f"LDRL needs at least two speakers, but has only {data.speakers[0]}")
     table = _scaled_table(entries_of(lookup, data.speakers), settings)
-    transform, data = fit_transform(data, settings.transform, settings.lda_dim)
+    transform, data = fit_transform(data, settings)
     require(data.vectors.any(), "every vector is zero")
     scale = settings.vector_length / typical_length(data.vectors)
     beta = 0 if settings.variant == "lrl" else settings.beta

@@ -1,4 +1,4 @@
-"""Transforms of vectors before scoring: centring, whitening, LDA, WCCN and length normalisation."""
+"""Transforms of vectors before scoring: centring, whitening, LDA, WCCN, NAP and length normalisation."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,21 @@ import numpy as np
 
 from spkrec.arrays import Array, spans
 from spkrec.errors import SpkrecError, require
-from spkrec.models.labelled import BLOCK_VECTORS, Labelled, regularised
+from spkrec.models.labelled import Labelled, regularised
 from spkrec.models.linalg import diagonalise_together, whitener
+from spkrec.models.nuisance import fit_nuisance
+from spkrec.settings import Settings, setting
 
-STEPS = ("centre", "whiten", "lda", "wccn", "length-norm")
+STEPS = ("centre", "whiten", "lda", "wccn", "nap", "length-norm")
+TRANSFORM_HELP = f"steps before scoring, in order, from {', '.join(STEPS)}"
+_BLOCK_CELLS = 1 << 20
+
+
+@dataclass(frozen=True)
+class TransformSettings(Settings):
+    transform: str = setting("whiten,length-norm", TRANSFORM_HELP)
+    lda_dim: int = setting(200, "dimensions that lda keeps, if there are more speakers than that", low=1)
+    nap_rank: int = setting(80, "most directions that nap damps", low=1)
 
 
 def unit_length(vectors: Array) -> Array:
@@ -21,15 +32,18 @@ def unit_length(vectors: Array) -> Array:
 
 @dataclass(frozen=True)
 class Layer:
-    """(x − mean)·matrix, with either part optional, and then perhaps scaling to length √D."""
+    """(x − mean)·(I − VVᵀ)·matrix, with each part optional, and then perhaps scaling to length √D."""
 
     mean: Array | None = None
     matrix: Array | None = None
     normalise: bool = False
+    nuisance: Array | None = None  # V
 
     def apply(self, vectors: Array) -> Array:
         if self.mean is not None:
             vectors = vectors - self.mean
+        if self.nuisance is not None:
+            vectors = vectors - vectors.astype(np.float32) @ self.nuisance @ self.nuisance.T
         if self.matrix is not None:
             vectors = vectors @ self.matrix
         return unit_length(vectors) * vectors.shape[1] ** 0.5 if self.normalise else vectors
@@ -46,7 +60,7 @@ class Transform:
                 f"the vectors have {vectors.shape[1]} dimensions, but the model takes {self.dimension}"
             )
         blocks = []
-        for block in spans(max(1, len(vectors)), BLOCK_VECTORS):
+        for block in spans(max(1, len(vectors)), max(1, _BLOCK_CELLS // self.dimension)):
             part = vectors[block].astype(np.float64)
             for layer in self.layers:
                 part = layer.apply(part)
@@ -54,11 +68,13 @@ class Transform:
         return np.concatenate(blocks)
 
 
-def _fit_layer(step: str, data: Labelled, lda_dim: int) -> Layer:
+def _fit_layer(step: str, data: Labelled, settings: TransformSettings) -> Layer:
     if step == "length-norm":
         return Layer(normalise=True)
     if step == "centre":
         return Layer(data.mean)
+    if step == "nap":
+        return Layer(data.mean, nuisance=fit_nuisance(data, settings.nap_rank))
     if step == "whiten":
         scatter = data.within_scatter + data.between_scatter
         require(scatter.any(), "whitening needs two different vectors")
@@ -67,14 +83,14 @@ def _fit_layer(step: str, data: Labelled, lda_dim: int) -> Layer:
     if step == "wccn":
         return Layer(data.mean, whitener(data.within_covariance()))
     _, directions = diagonalise_together(data.between_scatter, data.within_covariance())
-    return Layer(data.mean, directions[:, : min(lda_dim, len(data.speakers) - 1)])
+    return Layer(data.mean, directions[:, : min(settings.lda_dim, len(data.speakers) - 1)])
 
 
-def fit_transform(data: Labelled, steps: str, lda_dim: int) -> tuple[Transform, Labelled]:
+def fit_transform(data: Labelled, settings: TransformSettings) -> tuple[Transform, Labelled]:
     """Fit comma-separated steps, each on the output of those before. Also gives the transformed data."""
-    dimension, layers = data.vectors.shape[1], []
+    dimension, steps, layers = data.vectors.shape[1], settings.transform, []
     for step in [] if steps in ("", "none") else steps.split(","):
         require(step in STEPS, f"unknown transform '{step}'; choose from {', '.join(STEPS)}, or none")
-        layers.append(_fit_layer(step, data, lda_dim))
+        layers.append(_fit_layer(step, data, settings))
         data = data.with_vectors(Transform(data.vectors.shape[1], (layers[-1],)).apply(data.vectors))
     return Transform(dimension, tuple(layers)), data

@@ -11,8 +11,11 @@ import numpy as np
 from spkrec.arrays import Array, evenly_spaced, spans
 from spkrec.scoring.metrics import (
     Costs,
+    detection_cost,
     equal_error_rate,
     error_rates,
+    logarithmic_costs,
+    min_cllr,
     min_detection_cost,
     rates_from_counts,
     score_bins,
@@ -69,8 +72,24 @@ def error_share(errors: Array, speaker: Array, attempts: Array | None = None) ->
         return Estimate(float(100 * errors.sum() / attempts.sum()), 100 * wrong / total)
 
 
-def verification(scores: Array, target: Array, speaker: Array, costs: Costs) -> dict[str, Estimate]:
-    """`eer` and `min_dcf`. The values are exact; replicates use thresholds at up to 1,024 targets' scores."""
+def _decision_figures(ratios: Array, target: Array, speaker: Array, costs: Costs) -> dict[str, Estimate]:
+    """`act_dcf` and `cllr`, each from the mean over targets and the mean over non-targets of some loss."""
+    losses = (ratios >= np.log(costs.odds)) != target, logarithmic_costs(ratios, target), np.ones(len(ratios))
+    speakers, side = speaker.max() + 1, (~target).astype(np.intp)
+    own = np.hstack([np.bincount(2 * speaker + side, loss, 2 * speakers).reshape(-1, 2) for loss in losses])
+    sums = np.vstack([own.sum(axis=0), sum(drawn @ own[block] for block, drawn in _resamples(speakers))])
+    errors, bits = sums[:, :2] / sums[:, 4:], sums[:, 2:4] / sums[:, 4:]
+    figures = {"act_dcf": detection_cost(errors[:, 0], errors[:, 1], costs), "cllr": bits.mean(axis=1)}
+    return {name: Estimate(float(values[0]), values[1:]) for name, values in figures.items()}
+
+
+def verification(
+    scores: Array, target: Array, speaker: Array, costs: Costs, *, calibrated: bool = False
+) -> dict[str, Estimate]:
+    """`eer` and `min_dcf`, and for log-likelihood ratios `act_dcf`, `cllr` and `min_cllr`.
+
+    The values are exact; replicates use thresholds at up to 1,024 targets' scores.
+    """
     exact = error_rates(scores, target)
     edges = np.unique(scores[target])
     edges = edges[evenly_spaced(len(edges), _MOST_EDGES)]
@@ -80,9 +99,13 @@ def verification(scores: Array, target: Array, speaker: Array, costs: Costs) -> 
     )
     with np.errstate(invalid="ignore"):
         resampled = rates_from_counts(counts[:, :size], counts[:, size:])
-        return {
+        figures = {
             "eer": Estimate(float(equal_error_rate(*exact)), equal_error_rate(*resampled)),
             "min_dcf": Estimate(
                 float(min_detection_cost(*exact, costs)), min_detection_cost(*resampled, costs)
             ),
         }
+        if calibrated:
+            figures |= _decision_figures(scores, target, speaker, costs)
+            figures["min_cllr"] = Estimate(min_cllr(*exact), np.array(list(map(min_cllr, *resampled))))
+        return figures

@@ -42,9 +42,9 @@ def measure_identification(
 
 
 def measure_verification(
-    scores: Array, target: Array, speaker: Array, costs: Costs
+    scores: Array, target: Array, speaker: Array, costs: Costs, calibrated: bool = False
 ) -> tuple[dict[str, Estimate], dict[str, Array]]:
-    figures = verification(scores, target, speaker, costs)
+    figures = verification(scores, target, speaker, costs, calibrated=calibrated)
     miss, false_alarm = error_rates(scores, target)
     # Points spread evenly along the curve as it is drawn, which stretches both tails.
     position = np.log((miss + 1e-6) / (false_alarm + 1e-6))

@@ -16,6 +16,11 @@ class Costs(Settings):
     c_miss: float = setting(1.0, "cost of a miss", low=1e-9)
     c_fa: float = setting(1.0, "cost of a false alarm", low=1e-9)
 
+    @property
+    def odds(self) -> float:
+        """The likelihood ratio from which accepting costs less than refusing."""
+        return (1 - self.p_target) * self.c_fa / (self.p_target * self.c_miss)
+
 
 def rates_from_counts(targets: Array, nontargets: Array) -> tuple[Array, Array]:
     """Miss and false-alarm rates at each threshold, from counts in rising score bins on the last axis."""
@@ -57,13 +62,36 @@ def equal_error_rate(miss: Array, false_alarm: Array) -> Array:
     return rate
 
 
-def min_detection_cost(miss: Array, false_alarm: Array, costs: Costs) -> Array:
+def detection_cost(miss: Array, false_alarm: Array, costs: Costs) -> Array:
     """Normalised, so that 1 is the cost of deciding without listening."""
-    miss_weight, alarm_weight = costs.p_target * costs.c_miss, (1 - costs.p_target) * costs.c_fa
-    cost: Array = (miss_weight * miss + alarm_weight * false_alarm).min(axis=-1) / min(
-        miss_weight, alarm_weight
-    )
+    cost: Array = (miss + costs.odds * false_alarm) / min(1, costs.odds)
     return cost
+
+
+def min_detection_cost(miss: Array, false_alarm: Array, costs: Costs) -> Array:
+    cost: Array = detection_cost(miss, false_alarm, costs).min(axis=-1)
+    return cost
+
+
+def logarithmic_costs(ratios: Array, target: Array) -> Array:
+    """Each trial's part of Cllr, in bits. A lost trial gives no evidence either way, which costs one."""
+    evidence = np.where(ratios > LOST_SCORE, ratios, 0)
+    bits: Array = np.logaddexp(0, np.where(target, -evidence, evidence)) / np.log(2)
+    return bits
+
+
+def min_cllr(miss: Array, false_alarm: Array) -> float:
+    """Cllr after the best monotonic map of the scores, which pools adjacent violators along the curve."""
+    from scipy.optimize import isotonic_regression
+
+    targets, others = np.diff(miss), -np.diff(false_alarm)
+    if not (used := targets + others > 0).any():
+        return np.nan
+    targets, others = targets[used], others[used]
+    chances = isotonic_regression(targets / (targets + others), weights=targets + others).x
+    return float(
+        -(targets @ np.log2(chances.clip(1e-300)) + others @ np.log2((1 - chances).clip(1e-300))) / 2
+    )
 
 
 def ranks_in_matrix(scores: Array, truth: Array) -> Array:

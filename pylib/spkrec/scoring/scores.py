@@ -1,12 +1,13 @@
-"""Scoring in blocks, with optional S-norm or adaptive S-norm."""
+"""Scoring in blocks, with S-norm or adaptive S-norm where the back end has a cohort.
 
-from typing import NamedTuple
+Each speaker and each test becomes a row: its side of the scorer's product, and then the mean and deviation of
+its scores against the cohort. A trained system stores speakers as these rows.
+"""
 
 import numpy as np
 
 from spkrec.arrays import Array, spans
-from spkrec.errors import require
-from spkrec.models.backends import BackEnd
+from spkrec.models.backends import BackEnd, Cohort
 from spkrec.models.labelled import Labelled
 
 _BLOCK_SCORES = 1 << 21
@@ -14,72 +15,72 @@ _BLOCK_SCORES = 1 << 21
 _SPARSE_SHARE = 1 / 64
 
 
-class Cohort(NamedTuple):
-    """Other speakers' vectors, and how many of the closest to use: 0 for all, which is plain S-norm."""
+def _with_moments(sides: Array, cohort: Cohort | None, *, are_tests: bool) -> Array:
+    rows = np.empty((len(sides), sides.shape[1] + 2), sides.dtype)
+    rows[:, :-2], rows[:, -2:] = sides, (0, 1)
+    if cohort:
+        others = cohort.models if are_tests else cohort.as_tests
+        end = len(others) - cohort.skipped
+        start = max(0, end - cohort.top) if cohort.top else 0
+        for block in spans(len(sides), max(1, _BLOCK_SCORES // len(others))):
+            scores = np.sort(np.partition(sides[block] @ others.T, start)[:, start:])[:, : end - start]
+            rows[block, -2], rows[block, -1] = scores.mean(axis=1), scores.std(axis=1).clip(1e-10)
+    return rows
 
-    vectors: Array
-    top: int
+
+def model_rows(back_end: BackEnd, transformed: Labelled) -> Array:
+    """A row per speaker, from vectors that have been through the back end's transform."""
+    return _with_moments(back_end.scorer.enrol(transformed), back_end.cohort, are_tests=False)
 
 
-def _cohort_moments(sides: Array, cohort_sides: Array, top: int) -> tuple[Array, Array]:
-    means, deviations = np.empty(len(sides)), np.empty(len(sides))
-    for block in spans(len(sides), max(1, _BLOCK_SCORES // len(cohort_sides))):
-        scores = sides[block] @ cohort_sides.T
-        if 0 < top < len(cohort_sides):
-            scores = np.partition(scores, -top, axis=1)[:, -top:]
-        means[block], deviations[block] = scores.mean(axis=1), scores.std(axis=1)
-    return means, deviations.clip(1e-10)
+def probe_rows(back_end: BackEnd, tests: Array) -> Array:
+    return _with_moments(back_end.probe(tests), back_end.cohort, are_tests=True)
+
+
+def _normalised(scores: Array, test_moments: Array, model_moments: Array) -> Array:
+    """½[(s − μ_model)/σ_model + (s − μ_test)/σ_test]."""
+    by_test, by_model = ((scores - side[..., 0]) / side[..., 1] for side in (test_moments, model_moments))
+    normalised: Array = (by_test + by_model) / 2
+    return normalised
+
+
+def compare(probes: Array, models: Array) -> Array:
+    """(tests, speakers), from the rows of each."""
+    probes = probes.astype(models.dtype, copy=False)
+    return _normalised(probes[:, :-2] @ models[:, :-2].T, probes[:, None, -2:], models[:, -2:])
 
 
 class Scoring:
     """Enrolled speakers, ready to be scored against tests."""
 
-    def __init__(self, back_end: BackEnd, speakers: Labelled, cohort: Cohort | None = None) -> None:
-        self._back_end, self._cohort = back_end, cohort
-        self._models = back_end.enrol(speakers)
-        if cohort:
-            count = len(cohort.vectors)
-            require(count > 1 and cohort.top != 1, "score normalisation needs a cohort of at least two")
-            singles = Labelled.from_names(cohort.vectors, [f"{index:09}" for index in range(count)])
-            self._cohort_models = back_end.enrol(singles)
-            self._model_moments = _cohort_moments(self._models, back_end.probe(cohort.vectors), cohort.top)
-
-    def _normalised(self, scores: Array, probes: Array, model: Array | slice, test: Array) -> Array:
-        """½[(s − μ_model)/σ_model + (s − μ_test)/σ_test]; `model` and `test` index each score's two sides."""
-        if not self._cohort:
-            return scores
-        model_mean, model_deviation = self._model_moments
-        test_mean, test_deviation = _cohort_moments(probes, self._cohort_models, self._cohort.top)
-        by_model = (scores - model_mean[model]) / model_deviation[model]
-        normalised: Array = (by_model + (scores - test_mean[test]) / test_deviation[test]) / 2
-        return normalised
+    def __init__(self, back_end: BackEnd, speakers: Labelled) -> None:
+        self._back_end = back_end
+        self._models = model_rows(back_end, back_end.transformed(speakers))
 
     @property
     def tests_per_block(self) -> int:
-        return min(4096, max(64, _BLOCK_SCORES // len(self._models)))
+        return min(4096, max(64, _BLOCK_SCORES // max(self._models.shape)))
 
     def all_pairs(self, tests: Array) -> Array:
         """(tests, speakers)."""
-        probes = self._back_end.probe(tests)
-        return self._normalised(probes @ self._models.T, probes, slice(None), np.arange(len(tests))[:, None])
+        return compare(probe_rows(self._back_end, tests), self._models)
 
     def listed(self, tests: Array, model: Array, test: Array) -> Array:
         """One score for each pair of a speaker's index and a test's."""
-        scores = np.empty(len(model))
+        scores, models = np.empty(len(model)), self._models
         order = np.argsort(test, kind="stable")
         starts = np.searchsorted(test[order], np.arange(len(tests) + 1))
         for block in spans(len(tests), self.tests_per_block):
             trials = order[starts[block.start] : starts[block.stop]]
-            probes, rows, columns = (
-                self._back_end.probe(tests[block]),
-                test[trials] - block.start,
-                model[trials],
-            )
-            if len(trials) > _SPARSE_SHARE * len(probes) * len(self._models):
-                raw = (probes @ self._models.T)[rows, columns]
+            if not len(trials):
+                continue
+            probes = probe_rows(self._back_end, tests[block])
+            rows, columns = test[trials] - block.start, model[trials]
+            if len(trials) > _SPARSE_SHARE * len(probes) * len(models):
+                raw = (probes[:, :-2] @ models[:, :-2].T)[rows, columns]
             else:
                 raw = np.empty(len(trials))
                 for part in spans(len(trials), 256):
-                    raw[part] = np.vecdot(probes[rows[part]], self._models[columns[part]])
-            scores[trials] = self._normalised(raw, probes, columns, rows)
+                    raw[part] = np.vecdot(probes[rows[part], :-2], models[columns[part], :-2])
+            scores[trials] = _normalised(raw, probes[rows, -2:], models[columns, -2:])
         return scores

@@ -34,7 +34,7 @@ class Trials:
     def __len__(self) -> int:
         return len(self.target)
 
-    def __getitem__(self, rows: slice) -> "Trials":
+    def __getitem__(self, rows: slice | Array) -> "Trials":
         return Trials(self.models, self.tests, self.model[rows], self.test[rows], self.target[rows])
 
     def name(self, row: int) -> str:

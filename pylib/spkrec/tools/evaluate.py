@@ -4,8 +4,9 @@ Examples:
   spkrec evaluate trials scores.txt
   spkrec evaluate --intervals --against=baseline.txt trials scores.txt
 
-Prints lines of `metric value`: eer, min_dcf and, over the tests that have one target, id_error and
-top5_error. Errors are per cent. With --intervals two more columns bound a 95% interval.
+Prints lines of `metric value`: eer and min_dcf; act_dcf and cllr, which read the scores as natural
+log-likelihood ratios; min_cllr; and, over the tests that have one target, id_error and top5_error.
+Errors are per cent. With --intervals two more columns bound a 95% interval.
 """
 
 import numpy as np
@@ -49,7 +50,9 @@ def _speakers(trials: Trials, utt2spk: str) -> Array:
 def _figures(args: Args, trials: Trials, speaker: Array, name: str) -> dict[str, Estimate]:
     scores = read_scores(name, trials)
     with blaming(args.trials):
-        figures = verification(scores, trials.target, speaker[trials.test], chosen(Costs, args))
+        figures = verification(
+            scores, trials.target, speaker[trials.test], chosen(Costs, args), calibrated=True
+        )
     tests, ranks = ranks_in_trials(trials, scores)
     return figures | (identification_figures(ranks, speaker[tests], args.top) if len(tests) else {})
 

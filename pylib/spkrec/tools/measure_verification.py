@@ -23,6 +23,7 @@ def configure(parser: Parser) -> None:
     parser.operand("trials", "the list of trials")
     parser.operand("utt2spk", "the tests' speakers, which the intervals resample")
     add_systems(parser, "SCORES, from score-trials", "trials")
+    parser.repeatable("calibrated", "a system whose scores are log-likelihood ratios", "SYSTEM")
     parser.settings(Costs)
 
 
@@ -34,10 +35,10 @@ def run(args: Args) -> None:
     for feature, system, name in named_systems(args):
         scores = read_scores(name, trials)
         with blaming(args.trials):
-            measured = measure_verification(scores, trials.target, speaker, costs)
+            measured = measure_verification(scores, trials.target, speaker, costs, system in args.calibrated)
         measurements.append(Measurement(args.protocol, feature, system, *measured))
     note = (
         f"{len(trials)} trials, {trials.target.sum()} of them targets, with tests from {speaker.max() + 1} "
-        f"speakers; min_dcf is for a target prior of {costs.p_target:g}"
+        f"speakers; detection costs are for a target prior of {costs.p_target:g}"
     )
     write_measurements(args.output, measurements, {args.protocol: note})

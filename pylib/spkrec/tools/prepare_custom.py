@@ -4,10 +4,13 @@ Example:
   spkrec prepare-custom my_corpus data
 
 CORPUS holds train, enroll and test, each a Kaldi data directory or a folder of speakers' folders, and
-optionally trials. Without trials, every test meets every enrolled speaker.
+optionally trials. Without trials, every test meets every enrolled speaker. A CORPUS that is itself one such
+set is split, and OUTPUT/notes says how.
 """
 
-from spkrec.corpora.custom import prepare_custom
+from functools import partial
+
+from spkrec.corpora.custom import prepare_custom, read_embedded_set, read_set
 from spkrec.tools.common.options import Args, Parser
 
 GROUP = "Data directories"
@@ -17,7 +20,9 @@ def configure(parser: Parser) -> None:
     parser.operand("corpus", "only read")
     parser.operand("output", "gets train, enroll, test and trials")
     parser.option("base", ".", "where relative paths and commands in wav.scp start", metavar="DIR")
+    parser.option("embeddings", "", "in place of audio, each set has utt2spk and this script", metavar="NAME")
 
 
 def run(args: Args) -> None:
-    prepare_custom(args.corpus, args.output, args.base)
+    read = partial(read_embedded_set, table=args.embeddings) if args.embeddings else read_set
+    prepare_custom(args.corpus, args.output, lambda folder: read(folder, args.base))

@@ -25,6 +25,7 @@ def configure(parser: Parser) -> None:
     parser.option("settings", "", "lines of `name=value` to show", metavar="FILE")
     parser.option("times", "", "lines of `stage seconds` to show", metavar="FILE")
     parser.repeatable("note", "a remark to stand above the results", "TEXT")
+    parser.repeatable("notes", "remarks, one per line")
     parser.repeatable("lost", "lost utterances with their causes; the file's folder names the set")
     parser.repeatable("section", "a further section, as JSON from a recipe's own tool")
 
@@ -33,7 +34,7 @@ def run(args: Args) -> None:
     measurements, protocols = read_measurements(args.measurements)
     run = Run(
         title=args.title,
-        notes=args.note,
+        notes=args.note + [line for name in args.notes for _, line in read_lines(name)],
         protocols=protocols,
         settings=[line.partition("=")[::2] for _, line in read_lines(args.settings)] if args.settings else [],
         times=read_map(args.times, 1) if args.times else {},

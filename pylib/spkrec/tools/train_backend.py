@@ -3,18 +3,20 @@
 Examples:
   spkrec train-backend scp:ivectors.scp data/train/utt2spk plda.mdl
   spkrec train-backend --method=cosine --transform=lda --lda-dim=150 scp:xvector.scp utt2spk cosine.mdl
+  spkrec train-backend --method=cosine --transform=nap,length-norm --score-norm=asnorm \\
+    scp:supervectors.scp utt2spk nap.mdl
 
 Sizes shrink to what the speakers can support. See also score-trials and score-speakers.
 """
 
 from dataclasses import asdict
 
-from spkrec.errors import blaming
+from spkrec.errors import blaming, require
 from spkrec.io.models import save_model
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.log import say
-from spkrec.models.backends import BackEndSettings, train_back_end
+from spkrec.models.backends import BackEndSettings, CohortSettings, train_back_end
 from spkrec.tools.common.options import Args, Parser, chosen
 from spkrec.tools.common.scoring_tools import add_lost
 
@@ -26,15 +28,21 @@ def configure(parser: Parser) -> None:
     parser.operand("utt2spk", "the utterances to train on, with their speakers")
     parser.operand("backend", "the model to write")
     parser.settings(BackEndSettings)
+    parser.settings(CohortSettings)
+    parser.repeatable("augmented", "vectors of altered copies of the utterances", "RSPECIFIER")
     parser.option("utt2session", "", "recording occasions, whose differences PLDA allows for", metavar="FILE")
     add_lost(parser)
 
 
 def run(args: Args) -> None:
-    settings = chosen(BackEndSettings, args)
-    data = read_labelled(args.rspecifier, args.utt2spk, read_keys(args.lost), args.utt2session)
+    settings, cohort, lost = chosen(BackEndSettings, args), chosen(CohortSettings, args), read_keys(args.lost)
+    clean = data = read_labelled(args.rspecifier, args.utt2spk, lost, args.utt2session)
+    for name in args.augmented:
+        copies = read_labelled(name, args.utt2spk, lost, args.utt2session)
+        require(copies.vectors.shape[1] == data.vectors.shape[1], f"{name}: its vectors are of another size")
+        data = data.joined(copies)
     with blaming(args.utt2spk):
-        back_end = train_back_end(data, settings)
-    save_model(args.backend, back_end, asdict(settings))
+        back_end = cohort.normalising(train_back_end(data, settings), clean)
+    save_model(args.backend, back_end, asdict(settings) | asdict(cohort))
     before, after = data.vectors.shape[1], back_end.transform.apply(data.vectors[:1]).shape[1]
     say(f"{len(data.labels)} vectors of {len(data.speakers)} speakers; {before} to {after} dimensions")

@@ -15,6 +15,7 @@ from spkrec.io.models import save_model
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.log import say
+from spkrec.models.backends import CohortSettings
 from spkrec.models.ldrl_training import LdrlSettings, train_ldrl
 from spkrec.tools.common.ldrl_searches import changes_text, read_outcomes
 from spkrec.tools.common.ldrl_tools import add_training, read_lookup
@@ -25,12 +26,13 @@ GROUP = "Models"
 
 def configure(parser: Parser) -> None:
     add_training(parser)
+    parser.settings(CohortSettings)
     parser.operand("backend", "the model to write")
     parser.option("search", "", "from search-ldrl: its best settings replace those here", metavar="FILE")
 
 
 def run(args: Args) -> None:
-    settings = chosen(LdrlSettings, args)
+    settings, cohort = chosen(LdrlSettings, args), chosen(CohortSettings, args)
     if args.search:
         best = read_outcomes(args.search)[0]
         settings = replace(settings, **best.changes)
@@ -43,5 +45,6 @@ def run(args: Args) -> None:
         back_end = train_ldrl(
             data, lookup, settings, lambda step, value: say(f"iteration {step}: objective {value:.8g}")
         )
-    save_model(args.backend, back_end, asdict(settings))
+        back_end = cohort.normalising(back_end, data)
+    save_model(args.backend, back_end, asdict(settings) | asdict(cohort))
     say(f"{len(data.labels)} vectors of {len(data.speakers)} speakers; h = {settings.latent_size}")

@@ -9,7 +9,7 @@ from spkrec.models.backends import BackEnd
 from spkrec.models.labelled import Labelled
 from spkrec.models.plda import Plda
 from spkrec.models.transforms import Transform
-from spkrec.scoring.scores import Cohort, Scoring
+from spkrec.scoring.scores import Scoring
 from spkrec.tools.common.options import Args, Parser
 
 
@@ -21,7 +21,9 @@ def add_enrolment(parser: Parser) -> None:
     parser.operand("backend", "a model from train-backend, or a PLDA model from convert-model")
     parser.operand("enroll", "table of enrolment vectors, one per utterance")
     parser.operand("utt2spk", "the enrolment utterances' speakers")
-    parser.option("cohort", "", "table of other speakers' vectors: turns on S-norm", metavar="RSPECIFIER")
+    parser.option(
+        "cohort", "", "other speakers' vectors, for S-norm in place of the back end's", metavar="RSPECIFIER"
+    )
     parser.option("cohort_top", 0, "adaptive S-norm over this many closest of them; 0 takes all")
     parser.option("cohort_size", 2000, "most cohort vectors to read, evenly spread")
     add_lost(parser)
@@ -41,14 +43,15 @@ def read_enrolment(args: Args) -> Labelled:
 
 
 def start_scoring(args: Args, speakers: Labelled) -> Scoring:
-    back_end, cohort = load_back_end(args.backend), None
+    back_end = load_back_end(args.backend)
     require(args.cohort or not args.cohort_top, "--cohort-top needs --cohort")
     if args.cohort:
         table = Table(args.cohort)
         _, vectors = stack_vectors(table.sample(max(args.cohort_size, 0)), table.name)
-        cohort = Cohort(vectors, args.cohort_top)
-    with blaming(f"{args.backend} on {args.enroll} {args.cohort}".strip()):
-        return Scoring(back_end, speakers, cohort)
+        with blaming(f"{args.backend} on {args.cohort}"):
+            back_end = back_end.with_cohort(vectors, args.cohort_top)
+    with blaming(f"{args.backend} on {args.enroll}"):
+        return Scoring(back_end, speakers)
 
 
 def add_systems(parser: Parser, scores: str, protocol: str) -> None:

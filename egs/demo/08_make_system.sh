@@ -1,0 +1,1 @@
+../custom/08_make_system.sh

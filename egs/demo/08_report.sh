@@ -1,1 +1,0 @@
-../custom/08_report.sh

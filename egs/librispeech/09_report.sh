@@ -1,0 +1,1 @@
+../custom/09_report.sh

@@ -1,0 +1,124 @@
+"""Which of a training set's utterances fit the models, and which calibrate them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from random import Random
+
+import numpy as np
+
+from spkrec.arrays import evenly_spaced, positions
+from spkrec.corpora.splitting import cut_if_few, sessions_by_speaker
+from spkrec.errors import require
+from spkrec.io.datadir import DataDir
+from spkrec.scoring.trials import Trials
+from spkrec.settings import Settings, setting
+
+_LEAST_HELD_OUT, _LEAST_CROSSING, _FEW_HELD_OUT = 2, 4, 20
+# With fewer speakers left than this, the UBM cannot spare the calibration's.
+_PLENTY = 40
+_MOST_SESSIONS, _TESTS_PER_SESSION, _ENROLLED_PER_SESSION = 4, 12, 8
+_UTTERANCES_PER_TURN = 4
+
+
+@dataclass(frozen=True)
+class PlanSettings(Settings):
+    calibration_speakers: int = setting(60, "most speakers to hold out; never over half", low=2, high=1000)
+    wholly: bool = setting(True, "hold them out of every model, if plenty remain, and not only of back ends")
+    max_utterances: int = setting(0, "train on no more than this, shared among speakers; 0 for all", low=0)
+    seed: int = setting(0, "for choosing the speakers", low=0)
+
+
+@dataclass(frozen=True)
+class Plan:
+    fit: DataDir  # trains the system
+    rest: DataDir  # the part of `fit` that trains the back ends which score the calibration's trials
+    calibration: DataDir
+    enrolment: dict[str, str]  # some of the calibration's utterances, with their models
+    trials: Trials
+    notes: list[str]
+
+
+def _spread(keys: list[str], most: int) -> list[str]:
+    return [keys[index] for index in evenly_spaced(len(keys), most)]
+
+
+def _sampled(data: DataDir, most: int, seed: int) -> DataDir:
+    """Speakers take turns, each going round their sessions, so that no one dominates."""
+    if not 0 < most < len(data.speaker_of):
+        return data
+    speakers = list(sessions_by_speaker(data).values())
+    Random(seed).shuffle(speakers)
+    turns = [
+        (index // _UTTERANCES_PER_TURN, key)
+        for sessions in speakers
+        for index, key in enumerate(filter(None, chain.from_iterable(zip_longest(*sessions))))
+    ]
+    return data.subset([key for _, key in sorted(turns, key=lambda turn: turn[0])[:most]])
+
+
+def _without(data: DataDir, speakers: Iterable[str]) -> DataDir:
+    held = set(speakers)
+    return data.subset([key for key, speaker in data.speaker_of.items() if speaker not in held])
+
+
+def _choose(data: DataDir, settings: PlanSettings) -> tuple[dict[str, list[list[str]]], bool]:
+    """The speakers to calibrate on, with their sessions, and whether each has several."""
+    everyone = sessions_by_speaker(data)
+    crossing = [name for name, sessions in everyone.items() if len(sessions) > 1]
+    crosses = len(crossing) >= min(_LEAST_CROSSING, len(everyone))
+    able = crossing if crosses else [name for name, parts in everyone.items() if sum(map(len, parts)) > 1]
+    require(len(able) > 1, "training needs at least two speakers who have two utterances each, or one of 8 s")
+    most = min(settings.calibration_speakers, len(everyone) // 2)
+    chosen = Random(settings.seed).sample(
+        able, min(len(able), most if most >= _LEAST_HELD_OUT else len(able))
+    )
+    return {name: everyone[name] for name in sorted(chosen)}, crosses
+
+
+def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[str, str], Trials]:
+    """Each part of a speaker's utterances makes a model, which meets all tests but that part's own."""
+    enrolment, parts, owners = {}, {}, {}
+    for name, sessions in speakers.items():
+        if not crosses:
+            keys = list(chain.from_iterable(sessions))
+            sessions = [keys[: len(keys) // 2], keys[len(keys) // 2 :]]
+        for index, keys in enumerate(sorted(sessions, key=len, reverse=True)[:_MOST_SESSIONS]):
+            model, tests = f"{name}@{index}", _spread(keys, _TESTS_PER_SESSION)
+            owners[model] = name
+            parts |= dict.fromkeys(tests, model)
+            enrolment |= dict.fromkeys(_spread(tests, _ENROLLED_PER_SESSION), model)
+    pairs = Trials.all_pairs(list(owners), parts)
+    speaker = positions(list(owners.values()), list(speakers))
+    own_part = positions(list(parts.values()), pairs.models)
+    same = replace(pairs, target=speaker[pairs.model] == speaker[own_part[pairs.test]])
+    return enrolment, same[np.flatnonzero(~pairs.target)]
+
+
+def plan_training(data: DataDir, settings: PlanSettings) -> Plan:
+    data, notes = cut_if_few(data)
+    everyone, (held, crosses) = set(data.speaker_of.values()), _choose(data, settings)
+    enrolment, trials = _trials(held, crosses)
+    left = len(everyone) - len(held)
+    rest = _sampled(_without(data, held) if left > 1 else data, settings.max_utterances, settings.seed)
+    if settings.wholly and left >= _PLENTY:
+        fit, how = rest, "held out of training"
+    else:
+        fit = _sampled(data, settings.max_utterances, settings.seed)
+        if fit is not data:
+            fit = data.subset({*fit.speaker_of, *rest.speaker_of, *trials.tests})
+        how = "held out of the back ends, but not of the UBM and extractors"
+        how = how if left > 1 else "which also train the system, as there are too few to hold any out"
+    notes.append(
+        f"Calibration is fitted on {len(held)} of the {len(everyone)} training speakers, {how}. "
+        + (
+            "Its targets cross sessions."
+            if crosses
+            else "Too few have two known sessions, so its targets could not cross them: on another day or "
+            "microphone, expect more speakers to be refused."
+        )
+        + (" With so few speakers, the likelihood ratios are rough." if len(held) < _FEW_HELD_OUT else "")
+    )
+    if len(rest.speaker_of) == settings.max_utterances:
+        notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")
+    return Plan(fit, rest, data.subset(trials.tests), enrolment, trials, notes)

@@ -1,0 +1,77 @@
+"""Calibration and fusion by logistic regression (Brümmer and others, 2007): scores to likelihood ratios."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spkrec.arrays import Array
+from spkrec.errors import require
+from spkrec.scoring.trials import LOST_SCORE
+from spkrec.settings import Settings, setting
+
+_MOST_ITERATIONS = 100
+
+
+@dataclass(frozen=True)
+class CalibrationSettings(Settings):
+    p_target: float = setting(0.5, "prior at which the fit matters most", low=1e-6, high=1 - 1e-6)
+    shrinkage: float = setting(0.001, "pull of the standardised systems' weights towards each other", low=0)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The natural log-likelihood ratio is Σ wᵢ·sᵢ + b."""
+
+    weights: Array
+    offset: float
+
+    def apply(self, scores: Array) -> Array:
+        """From (systems, ...). What any system lost stays lost."""
+        count = len(self.weights)
+        require(len(scores) == count, f"the calibration is for {count} systems' scores, not {len(scores)}")
+        ratios = np.tensordot(self.weights, scores, 1) + self.offset
+        return np.where(scores.min(axis=0) > LOST_SCORE, ratios, LOST_SCORE)
+
+
+def _minimise(design: Array, wanted: Array, shares: Array, shift: float, penalty: Array) -> Array:
+    """Newton's method on Σ share·cross-entropy(wanted, σ(design·θ + shift)) + ½θᵀPθ."""
+
+    def loss(point: Array) -> float:
+        odds = design @ point + shift
+        return float(shares @ (np.logaddexp(0, odds) - wanted * odds) + point @ penalty @ point / 2)
+
+    point = np.zeros(design.shape[1])
+    for _ in range(_MOST_ITERATIONS):
+        chances = (1 + np.tanh((design @ point + shift) / 2)) / 2
+        gradient = (shares * (chances - wanted)) @ design + penalty @ point
+        curvature = (design.T * (shares * chances * (1 - chances))) @ design + penalty
+        step, before = np.linalg.lstsq(curvature, gradient)[0], loss(point)
+        while loss(point - step) > before and np.abs(step).max() > 1e-12:
+            step /= 2
+        point -= step
+        if gradient @ step < 1e-13:
+            break
+    return point
+
+
+def train_calibration(scores: Array, target: Array, settings: CalibrationSettings) -> Calibration:
+    """From (systems, trials). Lost trials are left out.
+
+    Each class is taken to have one more trial of either kind (Platt, 1999), which keeps the ratios finite
+    when a few trials happen to be told apart without error.
+    """
+    present = scores.min(axis=0) > LOST_SCORE
+    scores, target, prior = scores[:, present], target[present], settings.p_target
+    require(target.any() and not target.all(), "calibration needs both target and non-target trials")
+    require(np.abs(scores).max() < -LOST_SCORE, "a score is beyond 1e9, which cannot be real data")
+    counts = np.where(target, target.sum(), (~target).sum())
+    shares = np.where(target, prior, 1 - prior) / counts
+    means = scores @ shares
+    deviations = np.sqrt(np.square(scores.T - means).T @ shares)
+    deviations[deviations <= 1e-12 * np.abs(means)] = np.inf  # a constant says nothing
+    design = np.column_stack([(scores.T - means) / deviations, np.ones(len(target))])
+    penalty = np.pad(settings.shrinkage * (np.eye(len(scores)) - 1 / len(scores)), (0, 1))
+    wanted = np.where(target, counts + 1, 1) / (counts + 2)
+    point = _minimise(design, wanted, shares, np.log(prior / (1 - prior)), penalty)
+    weights = point[:-1] / deviations
+    return Calibration(weights, float(point[-1] - weights @ means))

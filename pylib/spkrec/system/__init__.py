@@ -1,0 +1,1 @@
+"""A trained system: audio in, calibrated scores out."""

@@ -1,0 +1,85 @@
+"""The models of a trained system, from the front ends to the calibration."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spkrec.arrays import Array
+from spkrec.errors import require
+from spkrec.features.frontend import FrontEnd
+from spkrec.models.backends import BackEnd
+from spkrec.models.embedders import Embedder
+from spkrec.models.labelled import Labelled
+from spkrec.scoring.calibration import Calibration
+from spkrec.scoring.scores import compare, model_rows, probe_rows
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One way from samples to a score."""
+
+    front_end: FrontEnd
+    embedder: Embedder
+    back_end: BackEnd
+
+    def embed(self, frames: Array) -> Array:
+        """A matrix of one row."""
+        ((_, vector),) = self.embedder.extract([("audio", frames)])
+        return vector[None].astype(np.float32)
+
+    def model(self, total: Array, count: int) -> Array:
+        """A speaker's row, from the sum of their transformed vectors. Scorers need no more than that."""
+        copies = np.broadcast_to(total / count, (count, len(total)))
+        row: Array = model_rows(self.back_end, Labelled(copies, np.zeros(count, np.intp), ("speaker",)))[0]
+        return row
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    """A speaker's total and model are each one vector: the branches' parts, end to end."""
+
+    branches: tuple[Branch, ...]
+    calibration: Calibration
+
+    def __post_init__(self) -> None:
+        count, weights = len(self.branches), len(self.calibration.weights)
+        require(count == weights, f"the calibration is for {weights} branches, and there are {count}")
+        require(
+            len({item.front_end.rate for item in self.branches}) == 1, "the branches differ in sample rate"
+        )
+
+    @property
+    def rate(self) -> int:
+        return self.branches[0].front_end.rate
+
+    @property
+    def highest_frequency(self) -> float:
+        return max(item.front_end.band[1] for item in self.branches)
+
+    @cached_property
+    def _total_ends(self) -> Array:
+        transforms = [item.back_end.transform for item in self.branches]
+        return np.cumsum([item.apply(np.zeros((1, item.dimension))).size for item in transforms])
+
+    def _embed(self, samples: Array) -> list[tuple[BackEnd, Array]]:
+        front_ends = {item.front_end for item in self.branches}
+        frames = {front_end: front_end.extract([samples])[0] for front_end in front_ends}
+        return [(item.back_end, item.embed(frames[item.front_end])) for item in self.branches]
+
+    def contribution(self, samples: Array) -> Array:
+        """What one recording adds to its speaker's total."""
+        return np.hstack([back_end.transform.apply(vector)[0] for back_end, vector in self._embed(samples)])
+
+    def model(self, total: Array, count: int) -> Array:
+        parts = zip(self.branches, np.split(total, self._total_ends[:-1]), strict=True)
+        return np.hstack([branch.model(part, count) for branch, part in parts])
+
+    def probes(self, samples: Array) -> list[Array]:
+        return [probe_rows(back_end, vector) for back_end, vector in self._embed(samples)]
+
+    def likelihood_ratios(self, probes: list[Array], models: Array) -> Array:
+        """One for each row of models."""
+        parts = np.split(models, np.cumsum([probe.size for probe in probes])[:-1], axis=1)
+        scores = [compare(probe, part)[0] for probe, part in zip(probes, parts, strict=True)]
+        return self.calibration.apply(np.array(scores))

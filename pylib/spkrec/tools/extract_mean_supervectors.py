@@ -1,0 +1,29 @@
+"""Turn features into whole supervectors of adapted means.
+
+Example:
+  spkrec extract-mean-supervectors ubm.mdl scp:feats.scp ark,scp:means.ark,means.scp
+
+They have M·D values and need no extractor. See also train-backend, whose nap transform suits them.
+"""
+
+from spkrec.devices import DeviceSettings
+from spkrec.io.models import load_model
+from spkrec.models.gmm import Gmm
+from spkrec.models.mean_supervector import MeanSupervectors, MeanSupervectorSettings
+from spkrec.tools.common.mapping import add_tables, convert_table
+from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Models"
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("ubm", "a model from train-ubm or convert-model")
+    add_tables(parser, "features", "supervectors")
+    parser.settings(MeanSupervectorSettings)
+    parser.settings(DeviceSettings)
+
+
+def run(args: Args) -> None:
+    maker = MeanSupervectors(load_model(args.ubm, Gmm), chosen(MeanSupervectorSettings, args))
+    device = chosen(DeviceSettings, args).open()
+    convert_table(args, lambda entries: maker.extract(entries, device))

@@ -1,0 +1,45 @@
+"""Set some training speakers aside for calibration, and make their trials.
+
+Example:
+  spkrec prepare-training --max-utterances=4000 data/train data
+
+Writes the data directories fit, which trains the system; rest, its part that shares no speaker with the
+calibration; and calibration, with its `trials`, their models in enroll/utt2spk, and `notes` for the report.
+Targets cross sessions wherever utt2session tells them apart. See also train-calibration.
+"""
+
+import os
+
+from spkrec.corpora.training_plan import PlanSettings, plan_training
+from spkrec.errors import blaming, require
+from spkrec.io.datadir import read_data
+from spkrec.io.text import write_lines, write_map
+from spkrec.io.trials import write_trials
+from spkrec.log import say
+from spkrec.tools.common.options import Args, Parser, chosen
+
+GROUP = "Data directories"
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("data", "a Kaldi data directory")
+    parser.operand("output", "gets fit, rest and calibration")
+    parser.settings(PlanSettings)
+
+
+def run(args: Args) -> None:
+    fit, rest, calibration = (os.path.join(args.output, name) for name in ("fit", "rest", "calibration"))
+    require(
+        os.path.realpath(args.data) not in map(os.path.realpath, (fit, rest, calibration)),
+        f"{args.data} would be overwritten; choose another output",
+    )
+    data, settings = read_data(args.data), chosen(PlanSettings, args)
+    with blaming(args.data):
+        plan = plan_training(data, settings)
+    for part, folder in ((plan.fit, fit), (plan.rest, rest), (plan.calibration, calibration)):
+        part.write(folder)
+    write_map(os.path.join(calibration, "enroll", "utt2spk"), plan.enrolment)
+    write_trials(os.path.join(calibration, "trials"), plan.trials)
+    write_lines(os.path.join(calibration, "notes"), plan.notes)
+    for note in plan.notes:
+        say(note)
