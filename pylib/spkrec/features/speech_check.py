@@ -14,20 +14,20 @@ LEAST_BANDWIDTH = 0.75
 _LOUD = VadSettings(vad_energy_threshold=7, vad_energy_mean_scale=0, vad_range=6)
 _LEAST_SECONDS = 0.25
 _SMOOTHED_FRAMES = 7
-_BAND_FLOOR = 1e-4
-_LEAST_CHANGE_DECIBELS = 1.8
+_BAND_FLOOR = 3e-3
+_LEAST_CHANGE_DECIBELS = 2.0
 _HIGH_BAND_HERTZ = 4400
-_LEAST_HIGH_SHARE = 1e-6
+_LEAST_HIGH_SHARE = 1e-5
 
 
 def spectral_change(bands: Array, loud: Array) -> float:
-    """The typical band's deviation in dB, over the loud frames, apart from changes of loudness."""
+    """The liveliest band's deviation in dB, over the loud frames, apart from changes of loudness."""
     edge = _SMOOTHED_FRAMES // 2
     padded = np.pad(bands * loud[:, None], ((edge, edge), (0, 0)))
     smoothed = sliding_window_view(padded, _SMOOTHED_FRAMES, axis=0).sum(axis=2)[loud] + EPSILON
     shapes = 10 * np.log10(smoothed / smoothed.sum(axis=1, keepdims=True) + _BAND_FLOOR)
     low, high = np.percentile(shapes, [16, 84], axis=0)
-    return float(np.median(high - low) / 2)
+    return float(np.max(high - low) / 2)
 
 
 def speech_fault(samples: Array, rate: int) -> str:

@@ -2,9 +2,9 @@
 
 import math
 
-_ODDS = 10
+_ODDS = 5
 
 
 def default_threshold(enrolled: int) -> float:
-    """If half of all tests are strangers, a match at log(10·N) is ten times likelier than a stranger."""
+    """If half of all tests are strangers, a match at log(5·N) is five times likelier than a stranger."""
     return math.log(_ODDS * enrolled)

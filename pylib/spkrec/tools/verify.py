@@ -4,7 +4,7 @@ Example:
   spkrec verify exp/system "Ann Lee" clip.wav
 
 It answers as identify does: with the name if the claim holds, and `unknown` if not. Either way the exit
-status is 0, so a script must read the answer. The threshold is log(10), unless you set it.
+status is 0, so a script must read the answer. The threshold is log(5), unless you set it.
 See also enroll and identify.
 """
 
