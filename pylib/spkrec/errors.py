@@ -19,7 +19,7 @@ def require(condition: object, message: str) -> None:
 
 
 def legible(text: str) -> str:
-    """For one cell of one line: tabs, line ends, terminal codes and bytes that are not UTF-8 are spelt out."""
+    """For a cell of a table: tabs, line ends, terminal codes and bytes that are not UTF-8 are spelt out."""
     return re.sub(r"[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
 
 

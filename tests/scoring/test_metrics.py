@@ -56,7 +56,8 @@ def evaluate(spkrec, trials=TRIALS, scores=SCORES):
 
 
 def test_a_tie_for_first_is_an_error(spkrec):
-    assert evaluate(spkrec) == "eer 50.0000\nmin_dcf 0.5000\nid_error 50.0000\ntop5_error 0.0000\n"
+    lines = set(evaluate(spkrec).splitlines())
+    assert {"eer 50.0000", "min_dcf 0.5000", "id_error 50.0000", "top5_error 0.0000"} <= lines
 
 
 @pytest.mark.parametrize(

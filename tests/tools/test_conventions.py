@@ -11,9 +11,10 @@ from spkrec import cli
 from spkrec.tools import GROUPS, TOOLS
 
 WORDS = r"[a-z][a-z0-9]*(-[a-z0-9]+)*"
-VERBS = """accumulate add apply augment calibrate check choose combine compare compute concatenate convert copy describe
-download encode enroll evaluate extract fix fuse gather hold identify init list lock make measure pack pick
-prepare rank remove report run score search select show split subset train transform validate verify"""
+VERBS = """accumulate add apply augment calibrate check choose combine compare compute concatenate
+convert copy describe download encode enroll evaluate extract fix fuse gather hold identify init
+list lock make measure pack pick prepare rank remove report run score search select show
+split subset train transform validate verify"""
 
 load_tool = cache(cli.load_tool)
 

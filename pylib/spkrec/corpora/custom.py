@@ -26,7 +26,7 @@ def _bases(base: str, folder: str) -> list[str]:
 
 
 def _anchored(source: str, bases: list[str]) -> str:
-    """A script's value that means the same from any folder. Like Kaldi, it tries the caller's folder first."""
+    """A script's value that means the same from any folder. As in Kaldi, the caller's comes first."""
     if is_input_pipe(source):
         return f"cd {shlex.quote(bases[0])} && {source}"
     if os.path.isabs(source):

@@ -14,7 +14,7 @@ from spkrec.io.datadir import DataDir
 from spkrec.scoring.trials import Trials
 from spkrec.settings import Settings, setting
 
-_LEAST_HELD_OUT, _LEAST_CROSSING, _FEW_HELD_OUT = 2, 4, 20
+_LEAST_HELD_OUT, _LEAST_CROSSING, _WANTED_HELD_OUT = 2, 4, 20
 # With fewer speakers left than this, the UBM cannot spare the calibration's.
 _PLENTY = 40
 _MOST_SESSIONS, _TESTS_PER_SESSION, _ENROLLED_PER_SESSION = 4, 12, 8
@@ -69,7 +69,7 @@ def _choose(data: DataDir, settings: PlanSettings) -> tuple[dict[str, list[list[
     crosses = len(crossing) >= min(_LEAST_CROSSING, len(everyone))
     able = crossing if crosses else [name for name, parts in everyone.items() if sum(map(len, parts)) > 1]
     require(len(able) > 1, "training needs at least two speakers who have two utterances each, or one of 8 s")
-    most = min(settings.calibration_speakers, len(everyone) // 2)
+    most = min(settings.calibration_speakers, len(everyone) // 2, max(_WANTED_HELD_OUT, len(everyone) // 4))
     chosen = Random(settings.seed).sample(
         able, min(len(able), most if most >= _LEAST_HELD_OUT else len(able))
     )
@@ -117,7 +117,7 @@ def plan_training(data: DataDir, settings: PlanSettings) -> Plan:
             else "Too few have two known sessions, so its targets could not cross them: on another day or "
             "microphone, expect more speakers to be refused."
         )
-        + (" With so few speakers, the likelihood ratios are rough." if len(held) < _FEW_HELD_OUT else "")
+        + (" With so few speakers, the likelihood ratios are rough." if len(held) < _WANTED_HELD_OUT else "")
     )
     if len(rest.speaker_of) == settings.max_utterances:
         notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")

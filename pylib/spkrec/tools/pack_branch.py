@@ -2,7 +2,7 @@
 
 Examples:
   spkrec pack-branch --config=front_end.conf ubm.mdl nap.mdl branch.mdl
-  spkrec pack-branch --config=front_end.conf --ubm=ubm.mdl --frame-weight=0.5 extractor.mdl plda.mdl branch.mdl
+  spkrec pack-branch --config=front_end.conf --ubm=ubm.mdl --frame-weight=0.5 ivectors.mdl plda.mdl branch.mdl
 
 Give the front end's options as compute-features had them, and likewise those of compute-stats or
 extract-mean-supervectors. See also pack-system.
