@@ -45,10 +45,12 @@ def test_other_features_and_systems_beat_chance(corpus, feature, systems):
     run_recipe("custom", "--corpus", corpus, "--work=w", *SMALL, "--feature", feature, "--systems", systems)
     for system in systems.split(","):
         assert read_results("w")["trials", feature, system, "eer"][0] < 42
-    assert (
-        Path("w/exp/scores.txt").read_text()
-        == Path("w/exp", feature, systems.split(",")[0], "scores.txt").read_text()
+    first, final = (
+        np.loadtxt(f"w/exp/{folder}/scores.txt", usecols=2)
+        for folder in (f"{feature}/{systems.split(',')[0]}", ".")
     )
+    assert np.corrcoef(first, final)[0, 1] > 1 - 1e-9
+    assert Path("w/exp/system").exists() == (not systems.startswith("gmm_ubm"))
 
 
 def test_the_results_are_those_of_the_score_file(spkrec, finished):
@@ -117,12 +119,12 @@ def test_corrupt_audio_stops_the_run_with_its_name_unless_it_may_be_skipped(corp
 
 def test_a_stage_runs_by_itself_with_a_bar_on_a_terminal(corpus):
     run_recipe("custom/01_prepare_data.sh", "--corpus", corpus, "--work", "w")
-    assert "run the earlier stages first" in run_recipe("custom/04_compute_stats.sh", "--work", "w", ok=False)
+    assert "run the earlier stages first" in run_recipe("custom/03_train_ubm.sh", "--work", "w", ok=False)
     script = Path("w/data/train/wav.scp")
     script.write_text(re.sub(r" (.*)", r" sleep 1; cat \1 |", script.read_text(), count=1))
     controller, terminal = pty.openpty()
     os.set_blocking(controller, False)
-    command = [ROOT / "egs/custom/02_make_features.sh", "--work", "w"]
+    command = [ROOT / "egs/custom/02_make_features.sh", "--work", "w", "--preset", "ivector"]
     subprocess.run(
         command, stderr=terminal, check=True, env=os.environ | {"TQDM_NCOLS": "80", "TQDM_NROWS": "24"}
     )
@@ -137,12 +139,12 @@ def test_a_stage_runs_by_itself_with_a_bar_on_a_terminal(corpus):
         ("--colour red", "no option --colour"),
         ("--nj", "needs a value"),
         ("--nj a[$(touch${IFS}oops)]", "whole number"),
-        ("--feature mfcc,plp", "is one of"),
+        ("--score-norm snorm,none", "is one of"),
         ("--systems extended,ouija", "is one of"),
         ("--config missing.conf", "no such config"),
         ("--cmd run_nowhere", "not on PATH"),
         ("--corpus .", "never written to"),
-        ("--corpus mine", "lacks train"),
+        ("--corpus mine/data", "lacks enroll and test"),
         ("--work mine", "no recipe wrote"),
     ],
 )

@@ -109,7 +109,8 @@ def write_task(sets: dict[str, DataDir], trials_path: str | None, output: str) -
 def prepare_custom(corpus: str, output: str, read: Callable[[str], DataDir]) -> None:
     """`read` makes a set from its folder. A corpus with none of the three is split, and `notes` says how."""
     folders = {name: path for name in SETS if (path := find_child(corpus, name)) and os.path.isdir(path)}
-    trials, notes = find_child(corpus, "trials") or find_child(corpus, "trials.txt"), []
+    trials = find_child(corpus, "trials") or find_child(corpus, "trials.txt")
+    notes: list[str] = []
     if folders or trials:
         missing = " and ".join(name for name in SETS if name not in folders)
         require(not missing, f"{corpus}: it needs the folders train, enroll and test, and lacks {missing}")

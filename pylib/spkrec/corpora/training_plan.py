@@ -78,7 +78,9 @@ def _choose(data: DataDir, settings: PlanSettings) -> tuple[dict[str, list[list[
 
 def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[str, str], Trials]:
     """Each part of a speaker's utterances makes a model, which meets all tests but that part's own."""
-    enrolment, parts, owners = {}, {}, {}
+    enrolment: dict[str, str] = {}
+    parts: dict[str, str] = {}
+    owners = {}
     for name, sessions in speakers.items():
         if not crosses:
             keys = list(chain.from_iterable(sessions))

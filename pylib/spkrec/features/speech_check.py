@@ -47,7 +47,7 @@ def speech_fault(samples: Array, rate: int) -> str:
 
 def high_band_share(samples: Array, rate: int) -> float:
     settings = SpectrumSettings(sample_frequency=rate, frame_shift=25, window_type="blackman")
-    spectrum = sum(block.values.sum(axis=0, dtype=np.float64) for block in power_spectra(samples, settings))
+    spectrum = np.sum([block.values.sum(axis=0) for block in power_spectra(samples, settings)], axis=0)
     return float(
         spectrum[round(_HIGH_BAND_HERTZ * settings.fft_size / rate) :].sum() / (spectrum.sum() + EPSILON)
     )

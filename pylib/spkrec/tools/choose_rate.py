@@ -32,8 +32,9 @@ def configure(parser: Parser) -> None:
 def run(args: Args) -> None:
     sources, rates = list(read_map(args.script).items()), []
     for index in evenly_spaced(len(sources), _SAMPLED_RECORDINGS):
+        key, source = sources[index]
         # Computing its features will name any fault.
-        with suppress(SpkrecError, OSError), Recording(*sources[index], {}).opened() as stream:
+        with suppress(SpkrecError, OSError), Recording(key, source, {}).opened() as stream:
             rates.append(stored_rate(stream))
     if is_narrow := rates and median_low(rates) < LEAST_BANDWIDTH * _WIDEBAND_RATE:
         say(f"The audio is at {median_low(rates)} Hz, so the system works at {TELEPHONE_RATE} Hz.")

@@ -1,4 +1,4 @@
-"""Shrink a UBM's size and an extractor's rank to what the training features can support.
+"""Shrink a UBM's size and an extractor's rank to what the features can support.
 
 Example:
   spkrec choose-sizes --num-components=256 --rank=100 scp:feats.scp sizes

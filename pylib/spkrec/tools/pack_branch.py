@@ -10,8 +10,10 @@ extract-mean-supervectors. See also pack-system.
 
 import numpy as np
 
+from spkrec.corpora.synthetic import Voice, speak
 from spkrec.errors import blaming, require
 from spkrec.features.frontend import FrontEnd
+from spkrec.io.audio import FULL_SCALE
 from spkrec.io.models import load_model, read_model, save_model
 from spkrec.models.embedders import Embedder, ReducedStatistics
 from spkrec.models.gmm import Gmm
@@ -53,7 +55,8 @@ def _embedder(args: Args) -> Embedder:
 def run(args: Args) -> None:
     branch = Branch(chosen(FrontEnd, args), _embedder(args), load_back_end(args.backend))
     with blaming(f"the front end, {args.model} and {args.backend} do not fit together"):
-        noise = np.random.default_rng(0).normal(0, 3000, branch.front_end.rate).astype(np.float32)
-        vector = branch.embed(branch.front_end.extract([noise])[0])
+        random = np.random.default_rng(0)
+        babble = (FULL_SCALE * speak(Voice.draw(random), 2, random)).astype(np.float32)
+        vector = branch.embed(branch.front_end.extract([babble])[0])
         branch.model(branch.back_end.transform.apply(vector)[0], 1)
     save_model(args.branch, branch)

@@ -67,7 +67,7 @@ def _as_row(answer: dict[str, Any]) -> list[str]:
 
 def _as_object(path: str, answer: Decision | Window) -> dict[str, Any]:
     if isinstance(answer, Window):
-        empty = {"path": path, "name": None, "llr": None, "threshold": None, "ranking": []}
+        empty: dict[str, Any] = {"path": path, "name": None, "llr": None, "threshold": None, "ranking": []}
         body = empty if answer.decision is None else _as_object(path, answer.decision)
         return body | {"start": answer.start, "end": answer.end}
     return {"path": path, **vars(answer), "ranking": [match._asdict() for match in answer.ranking]}
