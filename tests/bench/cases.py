@@ -69,7 +69,7 @@ FEATURES = [
     Case("1,200 FLAC clips", "spkrec compute-mfcc scp:flac/wav.scp ark:out/a"),
     beside(CLIPS, "compute-plp", "compute-plp-feats", "--dither=0 scp:clips/wav.scp"),
     Case(CLIPS, "spkrec compute-ssc scp:clips/wav.scp ark:out/a"),
-    beside("1,200 pipes", "compute-pitch", "compute-kaldi-pitch-feats", "scp:pipes/wav.scp"),
+    beside("1,000 clips", "compute-pitch", "compute-kaldi-pitch-feats", "scp:fewer.scp"),
     Case(CLIPS, "spkrec compute-glomm scp:clips/wav.scp ark:out/a"),
     *(
         Case(

@@ -104,6 +104,7 @@ MAKERS = {
     "clips": "spkrec subset-data --utterances={clips} corpus/train clips",
     **{name: (getattr(layouts, name), "clips") for name in ("long", "stereo", "short", "flac", "pipes")},
     **{name: (getattr(layouts, name), "") for name in ("timit", "apollo", "librispeech", "voxceleb")},
+    "fewer.scp": "head -n 1000 clips/wav.scp >fewer.scp",
     "many": (many, ""),
     "vectors": (vectors, ""),
     "trials": (trials, "vectors"),

@@ -14,6 +14,8 @@ from statistics import mean
 
 from timing import CORES, ROOT, print_ratio, timed
 
+from spkrec.io.text import read_map
+
 # Kaldi's stages, and the numbers of ours that do the same work.
 STAGES = {
     "features": [2],
@@ -42,7 +44,15 @@ def errors(corpus, scores):
     return float(figures["id_error"]), float(figures["eer"])
 
 
+def cache_audio(corpus):
+    """So that neither side's time is the disk's."""
+    for name in ("train", "enroll", "test"):
+        for path in read_map(f"{corpus}/{name}/wav.scp").values():
+            Path(path).read_bytes()
+
+
 def run_kaldi(corpus, work):
+    cache_audio(corpus)
     script = Path(__file__).with_name("kaldi_ivector.sh")
     run = timed([script, corpus, corpus / "trials", work], KALDI=os.environ["SPKREC_KALDI"], NJ=CORES)
     stages = {name: float(seconds) for name, seconds, _ in map(str.split, run.output.splitlines())}
@@ -53,6 +63,7 @@ def run_kaldi(corpus, work):
 
 def run_own(corpus, work, *options):
     shutil.rmtree(work, ignore_errors=True)
+    cache_audio(corpus)
     run = timed(
         [ROOT / "egs/custom/run.sh", "--corpus", corpus, "--work", work, "--preset=ivector", *options]
     )

@@ -25,6 +25,8 @@ from spkrec.tools import TOOLS, purposes
 
 # A command is repeated, up to five times, until it has had this long. Its least time counts.
 ENOUGH_SECONDS = {"tiny": 0.3, "large": 1.5}
+# Below this, a first run may be mostly the wait for files that have left the cache, so it never stands alone.
+ONCE_SECONDS = 4
 COLUMNS = ("", "large input", "tiny", "large", "Kaldi", "ratio", f"{CORES} cores", "GFLOP/s")
 
 
@@ -70,7 +72,7 @@ def product_rate():
 
 def seconds(line, size, cores):
     line, times = provide(line, SIZES[size]), []
-    while len(times) < 5 and sum(times) < ENOUGH_SECONDS[size]:
+    while len(times) < 5 and sum(times) < (ENOUGH_SECONDS[size] if len(times) > 1 else ONCE_SECONDS):
         shutil.rmtree("out", ignore_errors=True)
         os.mkdir("out")
         with on_cores(cores):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -58,12 +58,11 @@ class Column(NamedTuple):
     def codes(self, code_of: Callable[[str], int]) -> Array:
         """Each word's code. Words are looked up in order, but most repeats are not looked up again."""
         cells, rows = self._padded(_WIDEST), np.arange(len(self.starts))
-        hashes = sum(map(np.multiply, cells.T, _HASH_FACTORS), np.uint64(0))
-        slots = (hashes >> (64 - _HASH_BITS)).view(np.int64)
+        hashes: Array = reduce(np.add, map(np.multiply, cells.T, _HASH_FACTORS))
+        slots: Array = (hashes >> (64 - _HASH_BITS)).view(np.int64)
         owners = np.empty(1 << _HASH_BITS, np.intp)
         owners[slots[::-1]] = rows[::-1]  # the last assignment stands, so a slot goes to its first row
-        twins: Array = owners.take(slots)
-        differs = self.lengths >= _WIDEST
+        twins, differs = owners.take(slots), self.lengths >= _WIDEST
         for cell in cells.T:
             differs |= cell[twins] != cell
         np.copyto(twins, rows, where=differs)
