@@ -218,10 +218,13 @@ def main(rounds, seed, names):
     warnings.simplefilter("error", RuntimeWarning)
     set_up()
     seen, runs = set(), 0
-    for number, (name, damage, command) in enumerate(CASES):
+    for name, damage, command in CASES:
         if names and name not in names:
             continue
-        sound, random = Path(name).read_bytes(), Random(f"{seed} {number}")
+        sound, random = (
+            Path(name).read_bytes(),
+            Random(f"{seed} {name} {getattr(command, '__name__', command)}"),
+        )
         for _ in range(rounds):
             content = damage(sound, random)
             # Text must not come to name a command, or a file outside this folder.

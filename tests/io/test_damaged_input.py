@@ -72,6 +72,11 @@ def test_a_precision_that_rounding_has_made_indefinite():
         Extractor(loadings, 0).posteriors(np.array([[1e14, 0, 0]], np.float32))
 
 
+def test_a_kaldi_gmm_whose_variance_overflows(spkrec):
+    Path("dubm").write_text("<DiagGMM> <WEIGHTS> [ 1 ]\n<MEANS_INVVARS> [\n 1 ]\n<INV_VARS> [\n 1e-320 ]\n")
+    assert "dubm: it holds a value beyond" in spkrec.fails("convert-model", "dubm", "out")
+
+
 def test_a_matrix_of_billions_of_empty_rows_is_just_empty():
     Path("x.ark").write_bytes(b"a \0BFM " + struct.pack("<bibi", 4, 2**31 - 1, 4, 0))
     assert read("ark:x.ark")["a"].shape == (0, 0)

@@ -88,7 +88,7 @@ def test_utf_16_is_named(name):
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        *((name, decomposed, "accents are encoded") for name in DATA),
+        *((name, decomposed, "accents are encoded") for name in (*DATA, "scores")),
         *((name, quoted, "quotation marks") for name in ("wav.scp", "utt2spk", "spk2utt", "utt2session")),
         ("utt2spk", lambda text: text.replace("bob1", "Bob1"), "Bob1 and bob1 differ only in letter case"),
         ("wav.scp", lambda text: text.replace("rb", "rb\u200b"), "an invisible character"),

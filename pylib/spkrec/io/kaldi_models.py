@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
 from spkrec.errors import SpkrecError, blaming, require
 from spkrec.io.codec import MAX_OBJECT_BYTES, check_finite, read_object, write_object
 from spkrec.io.files import reading, writing
@@ -45,7 +45,10 @@ def _read_gmm(reader: _Reader) -> Gmm:
     )
     require(precisions.ndim == 2 and precisions.shape == scaled_means.shape, "corrupt: its sizes disagree")
     require((precisions > 0).all(), "corrupt: a variance is not positive")
-    return Gmm(weights, scaled_means / precisions, 1 / precisions)
+    with np.errstate(over="ignore"):
+        means, variances = scaled_means / precisions, 1 / precisions
+    require(max(np.abs(means).max(initial=0), variances.max(initial=0) ** 0.5) <= LARGEST_VALUE, TOO_LARGE)
+    return Gmm(weights, means, variances)
 
 
 def read_kaldi_model(name: str) -> Gmm | Plda:

@@ -25,10 +25,10 @@ def lookalike_hint(missing: Iterable[str], known: Iterable[str]) -> str:
     """The end of a message about missing names, if one of them has a lookalike; otherwise empty."""
     missing, known = sorted(missing), sorted(known)
     for difference, fold in _DIFFERENCES.items():
-        spelling = {fold(name): name for name in known}
-        for name in missing:
-            if spelling.get(fold(name), name) != name:
-                return f"; {name} and {spelling[fold(name)]} differ only in {difference}"
+        folded = {fold(name): name for name in missing}
+        for other in known:
+            if (name := folded.get(fold(other), other)) != other:
+                return f"; {name} and {other} differ only in {difference}"
     return ""
 
 

@@ -10,6 +10,7 @@ from spkrec.arrays import Array, spans
 from spkrec.errors import SpkrecError, require
 from spkrec.io.columns import Column, encoded, formatted, joined, read_columns
 from spkrec.io.files import writing
+from spkrec.io.lookalikes import lookalike_hint
 from spkrec.scoring.trials import Trials
 
 _LABELS = {"target": 1, "nontarget": 0, "1": 1, "0": 0}
@@ -77,6 +78,7 @@ def read_scores(name: str, trials: Trials) -> Array:
         raise SpkrecError(
             f"{name}: no score for the trial `{trials.name(missing[0])}` "
             f"({len(missing)} of {len(wanted)} trials have none)"
+            + lookalike_hint(trials.name(missing[0]).split(), [*models, *tests])
         )
     return scores.take(found)
 
