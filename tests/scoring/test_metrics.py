@@ -4,9 +4,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import isotonic_regression
+from scipy.special import xlogy
 
 from spkrec.scoring.intervals import error_share, verification
-from spkrec.scoring.metrics import Costs, equal_error_rate, error_rates, min_detection_cost
+from spkrec.scoring.metrics import (
+    Costs,
+    equal_error_rate,
+    error_rates,
+    min_cllr,
+    min_detection_cost,
+    rates_from_counts,
+)
 
 TIED_SCORES = st.lists(st.integers(0, 6), min_size=1, max_size=20)
 TRIALS = "a t1 target\nb t1 nontarget\na t2 nontarget\nb t2 target\n"
@@ -92,3 +101,25 @@ def test_other_spellings_and_orders_give_the_same_figures(spkrec, changes):
 )
 def test_bad_trials_and_scores(spkrec, changes, cause):
     assert cause in evaluate(spkrec.fails, **changes)
+
+
+def test_min_cllr_of_many_curves_agrees_with_scipy_s_isotonic_regression():
+    random = np.random.default_rng(0)
+    targets, others = random.poisson([[np.linspace(0, 3, 300)] * 5, [np.linspace(4, 0, 300)] * 5])
+    found = min_cllr(*rates_from_counts(targets, others))
+    for value, one, other in zip(found, targets, others, strict=True):
+        one, other = (side[one + other > 0] / side.sum() for side in (one, other))
+        chances = isotonic_regression(one / (one + other), weights=one + other).x
+        assert value == pytest.approx(-(xlogy(one, chances) + xlogy(other, 1 - chances)).sum() / np.log(4))
+
+
+def test_evaluate_gives_the_same_values_with_and_without_intervals(spkrec):
+    random = np.random.default_rng(0)
+    pairs = [(f"s{model} u{test}", test % 9 == model) for model in range(9) for test in range(40)]
+    Path("trials").write_text("".join(f"{pair} {'non' * (not own)}target\n" for pair, own in pairs))
+    Path("scores").write_text("".join(f"{pair} {random.normal(4 * own - 2, 2)}\n" for pair, own in pairs))
+    plain, wide = (
+        spkrec("evaluate", f"--intervals={flag}", "trials", "scores") for flag in ("false", "true")
+    )
+    assert plain.splitlines() == [" ".join(line.split()[:2]) for line in wide.splitlines()]
+    assert len(plain.splitlines()) == 7

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -60,11 +61,11 @@ def read_scores(name: str, trials: Trials) -> Array:
     """One score per trial, from lines of `model test score` in any order. Other pairs are passed over."""
     models = defaultdict(lambda: -1, zip(trials.models, count()))
     tests = defaultdict(lambda: -1, zip(trials.tests, count()))
-    codes, values = [np.array([-1])], [np.zeros(1)]
+    codes, values = [np.array([-1], np.int32)], [np.zeros(1)]
     for model, test, score in read_columns(name, "model test score"):
         rows, columns = model.codes(models.__getitem__), test.codes(tests.__getitem__)
         known = (rows >= 0) & (columns >= 0)
-        codes.append((rows.astype(np.int64) * len(trials.tests) + columns)[known])
+        codes.append(replace(trials, model=rows, test=columns).pair_codes()[known])
         values.append(_finite(score)[known])
     scored, scores, wanted = np.concatenate(codes), np.concatenate(values), trials.pair_codes()
     if np.array_equal(scored[1:], wanted):

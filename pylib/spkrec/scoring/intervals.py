@@ -24,6 +24,7 @@ from spkrec.scoring.metrics import (
 REPLICATES = 1000
 _MOST_EDGES = 1024
 _BLOCK_SPEAKERS = 1024
+_BLOCK_TRIALS = 1 << 17
 
 
 class Estimate(NamedTuple):
@@ -74,9 +75,13 @@ def error_share(errors: Array, speaker: Array, attempts: Array | None = None) ->
 
 def _decision_figures(ratios: Array, target: Array, speaker: Array, costs: Costs) -> dict[str, Estimate]:
     """`act_dcf` and `cllr`, each from the mean over targets and the mean over non-targets of some loss."""
-    losses = (ratios >= np.log(costs.odds)) != target, logarithmic_costs(ratios, target), np.ones(len(ratios))
-    speakers, side = speaker.max() + 1, (~target).astype(np.intp)
-    own = np.hstack([np.bincount(2 * speaker + side, loss, 2 * speakers).reshape(-1, 2) for loss in losses])
+    speakers = speaker.max() + 1
+    own = np.zeros((speakers, 6))
+    for rows in spans(len(ratios), _BLOCK_TRIALS):
+        values, truth = ratios[rows], target[rows]
+        losses = (values >= np.log(costs.odds)) != truth, logarithmic_costs(values, truth), None
+        cells = 2 * speaker[rows] + ~truth
+        own += np.hstack([np.bincount(cells, loss, 2 * speakers).reshape(-1, 2) for loss in losses])
     sums = np.vstack([own.sum(axis=0), sum(drawn @ own[block] for block, drawn in _resamples(speakers))])
     errors, bits = sums[:, :2] / sums[:, 4:], sums[:, 2:4] / sums[:, 4:]
     figures = {"act_dcf": detection_cost(errors[:, 0], errors[:, 1], costs), "cllr": bits.mean(axis=1)}
@@ -84,19 +89,27 @@ def _decision_figures(ratios: Array, target: Array, speaker: Array, costs: Costs
 
 
 def verification(
-    scores: Array, target: Array, speaker: Array, costs: Costs, *, calibrated: bool = False
+    scores: Array,
+    target: Array,
+    speaker: Array,
+    costs: Costs,
+    *,
+    calibrated: bool = False,
+    resample: bool = True,
 ) -> dict[str, Estimate]:
     """`eer` and `min_dcf`, and for log-likelihood ratios `act_dcf`, `cllr` and `min_cllr`.
 
-    The values are exact; replicates use thresholds at up to 1,024 targets' scores.
+    The values are exact; replicates use thresholds at up to 1,024 targets' scores. Without `resample`,
+    only the values mean anything.
     """
     exact = error_rates(scores, target)
     edges = np.unique(scores[target])
     edges = edges[evenly_spaced(len(edges), _MOST_EDGES)]
     size = 2 * len(edges) + 1
-    counts = _resampled_counts(
-        speaker, score_bins(scores, edges) + size * ~target, speaker.max() + 1, 2 * size
-    )
+    counts = np.empty((0, 2 * size))
+    if resample:
+        bins = score_bins(scores, edges) + size * ~target
+        counts = _resampled_counts(speaker, bins, speaker.max() + 1, 2 * size)
     with np.errstate(invalid="ignore"):
         resampled = rates_from_counts(counts[:, :size], counts[:, size:])
         figures = {
@@ -107,5 +120,5 @@ def verification(
         }
         if calibrated:
             figures |= _decision_figures(scores, target, speaker, costs)
-            figures["min_cllr"] = Estimate(min_cllr(*exact), np.array(list(map(min_cllr, *resampled))))
+            figures["min_cllr"] = Estimate(float(min_cllr(*exact)), min_cllr(*resampled))
         return figures

@@ -44,10 +44,14 @@ def score_bins(scores: Array, edges: Array) -> Array:
 def error_rates(scores: Array, target: Array) -> tuple[Array, Array]:
     require(target.any() and not target.all(), "verification needs both target and non-target trials")
     edges = np.unique(scores[target])
-    sides = (np.sort(scores[target]), np.sort(scores[~target]))
-    return rates_from_counts(
-        *(np.bincount(score_bins(side, edges), None, 2 * len(edges) + 1) for side in sides)
-    )
+
+    def counts(side: Array) -> Array:
+        """In the bins of `score_bins`."""
+        side.sort()
+        ends = np.column_stack([side.searchsorted(edges, "left"), side.searchsorted(edges, "right")])
+        return np.diff(ends.ravel(), prepend=0, append=len(side))
+
+    return rates_from_counts(counts(scores[target]), counts(scores[~target]))
 
 
 def equal_error_rate(miss: Array, false_alarm: Array) -> Array:
@@ -76,21 +80,29 @@ def min_detection_cost(miss: Array, false_alarm: Array, costs: Costs) -> Array:
 def logarithmic_costs(ratios: Array, target: Array) -> Array:
     """Each trial's part of Cllr, in bits. A lost trial gives no evidence either way, which costs one."""
     evidence = np.where(ratios > LOST_SCORE, ratios, 0)
-    bits: Array = np.logaddexp(0, np.where(target, -evidence, evidence)) / np.log(2)
+    np.negative(evidence, out=evidence, where=target)
+    # `logaddexp` is several times slower.
+    bits: Array = (evidence.clip(0) + np.log1p(np.exp(-np.abs(evidence).clip(max=80)))) / np.log(2)
     return bits
 
 
-def min_cllr(miss: Array, false_alarm: Array) -> float:
-    """Cllr after the best monotonic map of the scores, which pools adjacent violators along the curve."""
-    from scipy.optimize import isotonic_regression
+def min_cllr(miss: Array, false_alarm: Array) -> Array:
+    """Cllr after the best monotonic map of the scores, for each curve on the last axis.
 
-    targets, others = np.diff(miss), -np.diff(false_alarm)
-    if not (used := targets + others > 0).any():
-        return np.nan
-    targets, others = targets[used], others[used]
-    chances = isotonic_regression(targets / (targets + others), weights=targets + others).x
-    return float(
-        -(targets @ np.log2(chances.clip(1e-300)) + others @ np.log2((1 - chances).clip(1e-300))) / 2
+    Adjacent violators are pooled in rounds, for all curves at once: SciPy takes longer than that to import.
+    """
+    targets, others = np.atleast_2d(np.diff(miss), -np.diff(false_alarm))
+    used = targets + others > 0
+    curve, targets, others = used.nonzero()[0], targets[used], others[used]
+    while True:
+        chances = targets / (targets + others)
+        pools = np.flatnonzero((np.diff(chances, prepend=0) > 0) | (np.diff(curve, prepend=-1) > 0))
+        if len(pools) == len(curve):
+            break
+        curve, targets, others = curve[pools], np.add.reduceat(targets, pools), np.add.reduceat(others, pools)
+    bits = targets * np.log2(chances.clip(1e-300)) + others * np.log2((1 - chances).clip(1e-300))
+    return np.where(used.any(axis=1), np.bincount(curve, -bits / 2, len(used)), np.nan).reshape(
+        miss.shape[:-1]
     )
 
 

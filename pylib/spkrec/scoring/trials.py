@@ -41,5 +41,7 @@ class Trials:
         return f"{self.models[self.model[row]]} {self.tests[self.test[row]]}"
 
     def pair_codes(self) -> Array:
-        codes: Array = self.model.astype(np.int64) * len(self.tests) + self.test
+        codes: Array = self.model.astype(np.int32 if len(self.models) * len(self.tests) < 2**31 else np.int64)
+        codes *= len(self.tests)
+        codes += self.test
         return codes

@@ -51,7 +51,12 @@ def _figures(args: Args, trials: Trials, speaker: Array, name: str) -> dict[str,
     scores = read_scores(name, trials)
     with blaming(args.trials):
         figures = verification(
-            scores, trials.target, speaker[trials.test], chosen(Costs, args), calibrated=True
+            scores,
+            trials.target,
+            speaker[trials.test],
+            chosen(Costs, args),
+            calibrated=True,
+            resample=args.intervals,
         )
     tests, ranks = ranks_in_trials(trials, scores)
     return figures | (identification_figures(ranks, speaker[tests], args.top) if len(tests) else {})
@@ -59,7 +64,9 @@ def _figures(args: Args, trials: Trials, speaker: Array, name: str) -> dict[str,
 
 def run(args: Args) -> None:
     trials = read_trials(args.trials)
-    speaker = _speakers(trials, args.utt2spk)
+    speaker = _speakers(trials, args.utt2spk).astype(np.int32)
+    if not args.intervals:
+        speaker[:] = 0  # one speaker takes no time to resample
     figures = _figures(args, trials, speaker, args.scores)
     if args.against:
         other = _figures(args, trials, speaker, args.against)
