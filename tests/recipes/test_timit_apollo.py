@@ -1,7 +1,9 @@
 import base64
 import os
 import re
+import shutil
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -29,44 +31,51 @@ def write_timit(root, speakers):
             soundfile.write(folder / f"{sentence}.WAV", clip, RATE, format="NIST")
 
 
-def test_timit_with_its_grid_and_a_silent_file():
-    write_timit("my corpus", 8)
+@pytest.fixture(scope="module")
+def timit(tmp_path_factory):
+    """The options and the work folder of a finished run with a grid, on a corpus with two silent files."""
+    corpus, work = (tmp_path_factory.mktemp(name) for name in ("my corpus", "my work"))
+    write_timit(corpus, 8)
     for sentence in ("SI1", "SX1"):
-        soundfile.write(f"my corpus/TRAIN/DR1/MAA0/{sentence}.WAV", np.zeros(RATE), RATE, format="NIST")
-    options = ["--corpus", "my corpus", "--work", "my work", "--nj", 2, "--protocols", "timit120"]
+        soundfile.write(corpus / f"TRAIN/DR1/MAA0/{sentence}.WAV", np.zeros(RATE), RATE, format="NIST")
+    options = ["--corpus", corpus, "--nj", 2, "--protocols", "timit120"]
     options += ["--components-120", 8, "--rank-120", 10, "--search", "latent-size=1,30 ridge=0.5,2"]
     options += ["--grid", "true", "--grid-components", "8", "--grid-ranks", "5 10"]
-    run_recipe("timit", *options)
+    run_recipe("timit", *options, "--work", work, cwd=work)
+    return options, work
 
-    errors = {key[2]: value for key, (value, *_) in read_results("my work").items() if key[3] == "id_error"}
+
+def test_timit_with_its_grid_and_a_silent_file(timit):
+    options, work = timit
+    errors = {key[2]: value for key, (value, *_) in read_results(work).items() if key[3] == "id_error"}
     assert errors.keys() == SYSTEMS | {"ldrl_eq12"}
     assert all(3.12 <= value < 50 for value in errors.values())  # one test in 32 is lost; chance is 87.5
-    exp = Path("my work/exp")
+    exp = work / "exp"
     assert read_model(str(exp / "timit120/ldrl/backend.mdl"))[1]["settings"]["latent_size"] == 30
     held_out = read_map(str(exp / "timit120/search/test/utt2spk"))
-    assert held_out.keys() < read_map("my work/data/timit120/train/utt2spk").keys()
+    assert held_out.keys() < read_map(str(work / "data/timit120/train/utt2spk")).keys()
     page = (exp / "report.html").read_text()
     assert "99.79" in page
     plots = dict(re.findall(r'alt="([^"]*)" src="[^,]*,([^"]*)"', page))
     assert {"Before LDRL", "After LDRL"} < plots.keys()
     heat_map = base64.b64decode(plots["LDRL&#39;s accuracy (%): ours"]).decode()
     assert f"{100 - errors['ldrl']:.2f}" in heat_map  # the cell 8x10 is the protocol's own system
-    assert run_recipe("timit", *options).count(": up to date") == 8
+    assert run_recipe("timit", *options, "--work", work, cwd=work).count(": up to date") == 8
 
 
-def test_timit_with_xvectors():
-    pytest.importorskip("torch", reason="PyTorch is not installed")
-    write_timit("corpus", 8)
-    options = ["--corpus", "corpus", "--work", "work", "--nj", 2, "--config", "conf/xvector.conf"]
-    options += ["--protocols", "timit630", "--components-630", 4, "--rank-630", 5, "--search", ""]
-    options += ["--ldrl-options", "--latent-size=30", "--augment", "noise"]
-    run_recipe("timit", *options, "--xvector-options", "--epochs=5 --batch-size=16")
+@pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+def test_xvectors_join_a_finished_run(timit):
+    options, work = timit
+    shutil.copytree(work, "work")
+    options = [*options, "--work", "work", "--stage", 8, "--config", "conf/xvector.conf"]
+    run_recipe("timit", *options, "--augment", "noise", "--xvector-options", "--epochs=5 --batch-size=16")
 
     errors = {key[2]: value for key, (value, *_) in read_results("work").items() if key[3] == "id_error"}
-    assert errors["xvector_plda"] < 50 and errors["ldrl_xvector"] < 50  # chance is 87.5
-    assert re.search(r"ldrl_xvector.*99\.15", Path("work/exp/report.html").read_text())
-    log = Path("work/exp/log/08_xvectors/timit630.xvector.mdl.1.log").read_text()
-    assert "augmented/feats.scp: 72 of 72 utterances" in log
+    assert 3.12 <= errors["xvector_plda"] < 50
+    assert 3.12 <= errors["ldrl_xvector"] < 50
+    assert re.search(r"ldrl_xvector.*99\.47", Path("work/exp/report.html").read_text())
+    log = Path("work/exp/log/08_xvectors/timit120.xvector.mdl.1.log").read_text()
+    assert "augmented/feats.scp: 47 of 48 utterances" in log
 
 
 def test_xvectors_without_pytorch_stop_before_the_first_stage(monkeypatch):
