@@ -22,14 +22,16 @@ import numpy as np
 import soundfile
 
 from helpers import ROOT, random_gmm, write
-from mutations import damage_bytes, damage_entry, damage_model, damage_text
+from mutations import damage_anywhere, damage_bytes, damage_entry, damage_model, damage_text
 from spkrec import cli
+from spkrec.corpora.synthetic import Voice, speak
 from spkrec.errors import SpkrecError, describe
-from spkrec.io.models import save_model
+from spkrec.io.models import load_model, save_model
 from spkrec.io.text import read_lines
 from spkrec.jobs.request import parse_request
 from spkrec.jobs.scheduler_config import submission_words
 from spkrec.models.xvector import Layer, Network
+from spkrec.system.recogniser import Branch
 
 MEMORY_BYTES = 1 << 30
 SECONDS = 10
@@ -72,7 +74,13 @@ extract-ivectors extractor ark:stats ark:vectors
 train-backend ark:vectors utt2spk plda
 convert-model --to=kaldi plda kaldi_plda
 train-backend --method=elm --elm-units=5 ark:vectors utt2spk elm
-train-ldrl --latent-size=4 --iterations=1 ark:vectors ark:lookup utt2spk ldrl"""
+train-ldrl --latent-size=4 --iterations=1 ark:vectors ark:lookup utt2spk ldrl
+train-calibration trials scores calibration
+extract-mean-supervectors ubm ark:feats ark:means
+train-backend --method=cosine --transform=nap --score-norm=snorm ark:means utt2spk nap
+pack-branch --num-ceps=2 --delta-order=0 ubm nap branch
+pack-system calibration branch system
+enroll system ann voice.wav"""
 
 _SCORE = "score-speakers {} ark:vectors utt2spk ark:vectors ark:out"
 _CUT = "compute-mfcc --shard=1/2 --segments=data/segments scp:data/wav.scp ark:out"
@@ -85,6 +93,12 @@ def parse_launch():
     request = parse_request(Path("request").read_text(errors="replace").split())
     request.number("num_threads", 1), request.command(request.jobs.start)
     submission_words(read_lines("queue.conf"), "queue.conf", {"mem": "2G"})
+
+
+def use_branch():
+    branch = load_model("branch", Branch)
+    vector = branch.embed(branch.front_end.extract([soundfile.read("a.wav", dtype="int16")[0]])[0])
+    branch.model(branch.back_end.transform.apply(vector)[0], 2)
 
 
 def parse_shell_config():
@@ -131,6 +145,12 @@ CASES = [
     ("extractor", damage_model, "extract-ivectors extractor ark:stats ark:out"),
     ("pca", damage_model, "extract-supervectors pca ark:stats ark:out"),
     ("gmms", damage_model, "score-gmms gmms ark:feats ark:out"),
+    ("calibration", damage_model, "apply-calibration calibration trials scores out"),
+    ("nap", damage_model, "score-speakers nap ark:means utt2spk ark:means ark:out"),
+    ("branch", damage_model, use_branch),
+    ("system/system.json", damage_text, "list-speakers system"),
+    ("system/speakers.db", damage_anywhere, "list-speakers system"),
+    ("system/speakers.db", damage_anywhere, "identify system voice.wav"),
     ("network", damage_model, "extract-xvectors network ark:feats ark:out"),
     *((name, damage_model, _SCORE.format(name)) for name in ("plda", "elm", "ldrl")),
     *(
@@ -175,6 +195,7 @@ def set_up():
     Path("record").write_text(
         json.dumps({"folder": os.getcwd(), "command": ["a"], "files": {"absent": None}})
     )
+    soundfile.write("voice.wav", speak(Voice.draw(random), 2, random), 16000)
     save_model("ubm", ubm := random_gmm(3, 2, random))
     write("ark:feats", {f"u{n}": ubm.sample(12, random) for n in range(9)})
     write("ark:lookup", {f"s{n}": random.normal(size=2) for n in range(3)})

@@ -55,6 +55,12 @@ def damage_bytes(content, random):
     return content
 
 
+def damage_anywhere(content, random):
+    """One byte, in a file that is mostly zeros and has headers throughout."""
+    place = random.choice(np.flatnonzero(np.frombuffer(content, np.uint8)))
+    return content[:place] + random.randbytes(1) + content[place + 1 :]
+
+
 def damage_text(content, random):
     if random.random() < 0.15:
         return damage_bytes(content, random)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Entry = tuple[str, Array]  # of a table
 
 # Squares of larger numbers, once summed, overflow float32.
 LARGEST_VALUE = 1e15

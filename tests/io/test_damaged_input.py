@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT, random_gmm, read, write
 from spkrec.errors import SpkrecError
 from spkrec.io.models import read_model, save_model
-from spkrec.models.backends import BackEnd
+from spkrec.models.backends import BackEnd, Cohort
 from spkrec.models.cosine import Cosine
 from spkrec.models.elm import Elm
 from spkrec.models.ivector import Extractor
@@ -47,6 +47,7 @@ def test_every_parser_reads_a_damaged_file_or_refuses_it_in_one_line():
         (BackEnd(Transform(3, ()), ELM), "3 dimensions"),
         (BackEnd(Transform(2, ()), UBM), "scorer"),
         (BackEnd(Cosine(), Cosine()), "transform"),
+        (BackEnd(Transform(2, ()), Cosine(), Cohort(np.ones((3, 2)), None, 0, 3)), "cohort"),
     ],
 )
 def test_a_right_checksum_does_not_excuse_a_wrong_field(model, cause):

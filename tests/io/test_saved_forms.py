@@ -112,6 +112,13 @@ def test_tools_point_to_a_lookalike(spkrec):
     assert "accents are encoded" in spkrec.fails("train-backend", "ark:vectors", "utt2spk", "model")
 
 
+def test_a_speaker_whose_folders_are_spelt_in_two_ways_is_not_taken_for_two(spkrec):
+    for folder in ("train/ann", "enroll/bob", "enroll/zoë", "test/bob", decomposed("test/zoë")):
+        Path("corpus", folder).mkdir(parents=True)
+        Path("corpus", folder, "a.wav").touch()
+    assert "a speaker has two spellings" in spkrec.fails("prepare-custom", "corpus", "data")
+
+
 @pytest.mark.skipif(sys.platform == "darwin", reason="file names are always UTF-8 here")
 def test_a_locale_that_cannot_spell_a_file_name():
     save(**{"table.scp": "a zoë.ark\n"})

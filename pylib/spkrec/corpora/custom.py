@@ -10,6 +10,7 @@ from spkrec.corpora.splitting import split_for_testing
 from spkrec.errors import blaming, require, some
 from spkrec.io.datadir import EMBEDDINGS, DataDir, read_data, validate
 from spkrec.io.files import exists, is_input_pipe
+from spkrec.io.lookalikes import require_known, require_one_spelling
 from spkrec.io.text import read_map, write_lines
 from spkrec.io.trials import read_trials, write_trials
 from spkrec.io.vectors import check_accounted_for
@@ -66,13 +67,10 @@ def read_embedded_set(folder: str, base: str, table: str) -> DataDir:
 
 def _checked_trials(path: str, enroll: DataDir, test: DataDir) -> Trials:
     trials = read_trials(path)
-    unknown = sorted(set(trials.models).difference(enroll.speaker_of, enroll.speaker_of.values()))
-    require(not unknown, f"{path}: enroll has no speaker or utterance {some(unknown)}")
-    unknown = sorted(set(trials.tests).difference(test.speaker_of))
-    require(
-        not unknown,
-        f"{path}: test has no utterance {some(unknown)}; its keys are like {min(test.speaker_of)}",
-    )
+    enrolled = [*enroll.speaker_of, *enroll.speaker_of.values()]
+    require_known(trials.models, enrolled, f"{path}: enroll has no speaker or utterance")
+    complaint = f"{path}: test, whose keys are like {min(test.speaker_of)}, has no utterance"
+    require_known(trials.tests, test.speaker_of, complaint)
     require(trials.target.any() and not trials.target.all(), f"{path}: it needs both targets and non-targets")
     return trials
 
@@ -86,6 +84,7 @@ def _clips(data: DataDir) -> set[str]:
 def write_task(sets: dict[str, DataDir], trials_path: str | None, output: str) -> None:
     """Write the three sets, with the given trials or else every pair of enrolled speaker and test."""
     enroll, test = sets["enroll"], sets["test"]
+    require_one_spelling([*enroll.speaker_of.values(), *test.speaker_of.values()], "enroll and test")
     if trials_path:
         trials = _checked_trials(trials_path, enroll, test)
     else:

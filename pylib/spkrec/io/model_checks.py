@@ -106,6 +106,8 @@ def _back_end(model: Any) -> None:
     if model.cohort:
         shape = _sizes("models", model.cohort.models, None, model.scorer.probe(np.ones((1, size))).shape[1])
         _sizes("probes", model.cohort.as_tests, *shape)
+        leaves_some = model.cohort.top >= 0 and 0 <= model.cohort.skipped < shape[0]
+        require(leaves_some, "its cohort would leave no scores to normalise by")
 
 
 def _network(model: Any) -> None:

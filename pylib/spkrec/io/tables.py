@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import IO, TypeVar
 
 from spkrec import records
-from spkrec.arrays import Array, evenly_spaced
+from spkrec.arrays import Array, Entry, evenly_spaced
 from spkrec.errors import SpkrecError, blaming, describe, require
 from spkrec.io.codec import check_finite, is_finite, read_key, read_object
 from spkrec.io.files import open_file, reading
@@ -16,7 +16,6 @@ from spkrec.io.text import read_map
 from spkrec.log import progress, say
 
 Value = TypeVar("Value")
-Entry = tuple[str, Array]
 
 # Kaldi lets a row range overshoot a little, because segment times round differently from frames.
 _ROW_OVERSHOOT = 3

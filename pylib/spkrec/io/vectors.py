@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, Entry
 from spkrec.errors import SpkrecError, blaming, require
 from spkrec.io.lookalikes import require_known
-from spkrec.io.tables import Entry, Table
+from spkrec.io.tables import Table
 from spkrec.io.text import read_map
 from spkrec.models.labelled import Labelled
 from spkrec.parallel import batched

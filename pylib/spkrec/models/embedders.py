@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from spkrec.arrays import Entry
 from spkrec.models.gmm import Gmm
 from spkrec.models.statistics import StatisticsMaker
-from spkrec.models.trainer import Entry
 
 
 class Embedder(Protocol):

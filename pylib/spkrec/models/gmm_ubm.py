@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, Entry, spans
 from spkrec.errors import require
 from spkrec.models.adaptation import MapSettings, adapt
 from spkrec.models.gmm import Gmm, checked_utterance
 from spkrec.models.statistics import checked_statistics
-from spkrec.models.trainer import Entry
 from spkrec.parallel import batched, ordered_map
 
 _BLOCK_FRAMES = 2048

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, Entry, spans
 from spkrec.devices import BlockSize, Device, device_of, to_host
 from spkrec.models.cholesky import cholesky, refusing_indefinite
 from spkrec.models.linalg import add_to_diagonals, pack, unpack
 from spkrec.models.statistics import checked_statistics
-from spkrec.models.trainer import Entry
 from spkrec.parallel import batched
 
 UTTERANCES_PER_TASK = BlockSize(cpu=128, gpu=1024)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, Entry, spans
 from spkrec.devices import BlockSize, to_host
 from spkrec.errors import require
 from spkrec.models.cholesky import refusing_indefinite
@@ -14,7 +14,7 @@ from spkrec.models.gmm import Gmm
 from spkrec.models.ivector import UTTERANCES_PER_TASK, Extractor, Posteriors, as_rows, matrix_batches
 from spkrec.models.linalg import add_to_diagonals, descending_eigen, orthonormal_basis, unpack
 from spkrec.models.statistics import checked_statistics
-from spkrec.models.trainer import Entry, OnDevice, Sampler
+from spkrec.models.trainer import OnDevice, Sampler
 from spkrec.parallel import batched
 from spkrec.settings import Settings, setting
 

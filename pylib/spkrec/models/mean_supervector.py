@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spkrec.arrays import Entry
 from spkrec.devices import CPU, Device
 from spkrec.models.gmm import Gmm
 from spkrec.models.statistics import StatisticsMaker
-from spkrec.models.trainer import Entry
 from spkrec.settings import Settings, setting
 
 

@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
+from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, Entry
 from spkrec.devices import CPU, BlockSize, Device, to_host
 from spkrec.errors import SpkrecError
 from spkrec.models.gmm import Gmm, checked_frames, checked_utterance
-from spkrec.models.trainer import Entry
 from spkrec.parallel import batched
 
 _BATCH_CELLS = BlockSize(cpu=1 << 18, gpu=1 << 26)

@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, Entry, spans
 from spkrec.devices import CPU, BlockSize, Device, device_of, to_host
 from spkrec.errors import require
 from spkrec.models.adaptation import Adapted, MapSettings, adapt
 from spkrec.models.gmm import Gmm
 from spkrec.models.statistics import checked_statistics
-from spkrec.models.trainer import Entry
 from spkrec.parallel import batched
 from spkrec.settings import setting
 

@@ -10,13 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, Entry, spans
 from spkrec.devices import BlockSize, device_of, to_host
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm
 from spkrec.models.linalg import descending_eigen
 from spkrec.models.supervector import SupervectorMaker, SupervectorSettings
-from spkrec.models.trainer import Entry, OnDevice
+from spkrec.models.trainer import OnDevice
 from spkrec.settings import setting
 
 MAX_MODEL_BYTES = 32 << 30

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol, TypeVar
 
-from spkrec.arrays import Array
+from spkrec.arrays import Array, Entry
 from spkrec.devices import CPU, Device
 
-Entry = tuple[str, Array]
 State = TypeVar("State")
 Sums = TypeVar("Sums")
 

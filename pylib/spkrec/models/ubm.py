@@ -6,11 +6,11 @@ from itertools import chain
 
 import numpy as np
 
-from spkrec.arrays import Array, evenly_spaced, spans
+from spkrec.arrays import Array, Entry, evenly_spaced, spans
 from spkrec.devices import BlockSize
 from spkrec.errors import require
 from spkrec.models.gmm import Gmm, GmmSums, checked_utterance
-from spkrec.models.trainer import Entry, OnDevice, Sampler, add_sums
+from spkrec.models.trainer import OnDevice, Sampler, add_sums
 from spkrec.parallel import batched
 from spkrec.settings import Settings, setting
 

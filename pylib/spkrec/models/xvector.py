@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.arrays import Array, Entry, spans
 from spkrec.devices import CPU, Device, device_of, to_host
 from spkrec.errors import SpkrecError, require
-from spkrec.models.trainer import Entry
 from spkrec.parallel import batched, ordered_map
 
 _VARIANCE_FLOOR = 1e-5

@@ -7,7 +7,6 @@ The same as augment-audio, compute-mfcc, compute-vad, add-deltas, apply-cmvn and
 one pass.
 """
 
-from spkrec.errors import require
 from spkrec.features.augment import Augmentation
 from spkrec.features.frontend import FrontEnd
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
@@ -18,13 +17,12 @@ GROUP = "Features"
 
 def configure(parser: Parser) -> None:
     add_audio_tables(parser)
-    parser.option("subsample", 1, "in the end, keep every n-th frame")
+    parser.option("subsample", 1, "in the end, keep every n-th frame", low=1)
     parser.settings(FrontEnd)
     parser.settings(Augmentation)
 
 
 def run(args: Args) -> None:
-    require(args.subsample >= 1, "--subsample is at least 1")
     front_end = chosen(FrontEnd, args)
     map_audio(
         args,

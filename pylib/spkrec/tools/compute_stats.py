@@ -22,14 +22,18 @@ def configure(parser: Parser) -> None:
     parser.operand("ubm", "a model from train-ubm or convert-model")
     add_tables(parser, "features", "statistics")
     parser.option("order", 1, "2 adds the sums of squares", choices=(1, 2))
-    parser.option("frame_weight", 1.0, "how many observations a frame counts as")
-    parser.option("sharpness", 1.0, "multiplies the log-likelihoods; below 1, more components share a frame")
+    parser.option("frame_weight", 1.0, "how many observations a frame counts as", low=1e-6, high=1000)
+    parser.option(
+        "sharpness",
+        1.0,
+        "multiplies the log-likelihoods; below 1, more components share a frame",
+        low=1e-6,
+        high=100,
+    )
     parser.settings(DeviceSettings)
 
 
 def run(args: Args) -> None:
     require(not args.compress, "statistics cannot be compressed: that would spoil the UBM's fingerprint")
-    require(0 < args.frame_weight <= 1000, "--frame-weight is above 0, and at most 1000")
-    require(0 < args.sharpness <= 100, "--sharpness is above 0, and at most 100")
     ubm, device = load_model(args.ubm, Gmm), chosen(DeviceSettings, args).open()
     convert_table(args, StatisticsMaker(ubm, args.order, args.frame_weight, args.sharpness, device).extract)

@@ -11,7 +11,6 @@ The threshold is log(5·N) for N speakers, unless you set it. See also enroll an
 
 from functools import partial
 
-from spkrec.errors import require
 from spkrec.system.api import System
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.system_tools import add_questions, add_system, answer_questions
@@ -22,10 +21,9 @@ GROUP = "Enrolling and identifying"
 def configure(parser: Parser) -> None:
     add_system(parser)
     add_questions(parser)
-    parser.option("top", 3, "matches to rank, on a terminal and in JSON")
+    parser.option("top", 3, "matches to rank, on a terminal and in JSON", low=1)
 
 
 def run(args: Args) -> None:
-    require(args.top >= 1, "--top is at least 1")
     system = System(args.system)
     answer_questions(args, system, partial(system.identify, top=args.top), None, args.top)

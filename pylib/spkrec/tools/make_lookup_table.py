@@ -8,9 +8,10 @@ The features must not be mean-normalised. A table of vectors works too. See also
 
 from collections.abc import Container, Iterator
 
+from spkrec.arrays import Entry
 from spkrec.errors import blaming, require
 from spkrec.io.table_writer import TableWriter
-from spkrec.io.tables import Entry, Table
+from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.io.vectors import check_accounted_for, stack_vectors
 from spkrec.log import say

@@ -35,7 +35,7 @@ def configure(parser: Parser) -> None:
     parser.operand("backend", "a model from train-backend or train-ldrl, trained on its vectors")
     parser.operand("branch", "the model to write")
     parser.option("ubm", "", "that an extractor or a PCA was trained with", metavar="FILE")
-    parser.option("frame_weight", 1.0, "of their statistics")
+    parser.option("frame_weight", 1.0, "of their statistics", low=1e-6, high=1000)
     parser.settings(MeanSupervectorSettings)
     parser.settings(FrontEnd)
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from spkrec.arrays import Entry
 from spkrec.io.models import load_model
-from spkrec.io.tables import Entry
 from spkrec.models.gmm_ubm import SpeakerGmms
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.mapping import add_tables, convert_table

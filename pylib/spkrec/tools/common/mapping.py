@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from spkrec.arrays import Array
+from spkrec.arrays import Array, Entry
 from spkrec.errors import blaming, require
 from spkrec.io.table_writer import TableWriter
-from spkrec.io.tables import Entry, Table
+from spkrec.io.tables import Table
 from spkrec.log import say
 from spkrec.parallel import batched, ordered_map
 from spkrec.tools.common.options import Args, Parser
