@@ -10,12 +10,13 @@ from spkrec.scoring.trials import LOST_SCORE
 from spkrec.settings import Settings, setting
 
 _MOST_ITERATIONS = 100
+_RIDGE_TRIALS = 0.01
 
 
 @dataclass(frozen=True)
 class CalibrationSettings(Settings):
     p_target: float = setting(0.5, "prior at which the fit matters most", low=1e-6, high=1 - 1e-6)
-    shrinkage: float = setting(0.001, "pull of the standardised systems' weights towards each other", low=0)
+    shrinkage: float = setting(2.0, "pull of the systems' weights towards each other, in trials", low=0)
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ def _minimise(design: Array, wanted: Array, shares: Array, shift: float, penalty
 def train_calibration(scores: Array, target: Array, settings: CalibrationSettings) -> Calibration:
     """From (systems, trials). Lost trials are left out.
 
-    Each class is taken to have one more trial of either kind (Platt, 1999), which keeps the ratios finite
-    when a few trials happen to be told apart without error.
+    The penalties act on standardised scores, and fade with the number of trials in the rarer class. The ridge
+    keeps the ratios finite when a few trials happen to be told apart without error.
     """
     present = scores.min(axis=0) > LOST_SCORE
     scores, target, prior = scores[:, present], target[present], settings.p_target
@@ -70,8 +71,8 @@ def train_calibration(scores: Array, target: Array, settings: CalibrationSetting
     deviations = np.sqrt(np.square(scores.T - means).T @ shares)
     deviations[deviations <= 1e-12 * np.abs(means)] = np.inf  # a constant says nothing
     design = np.column_stack([(scores.T - means) / deviations, np.ones(len(target))])
-    penalty = np.pad(settings.shrinkage * (np.eye(len(scores)) - 1 / len(scores)), (0, 1))
-    wanted = np.where(target, counts + 1, 1) / (counts + 2)
-    point = _minimise(design, wanted, shares, np.log(prior / (1 - prior)), penalty)
+    identity = np.eye(len(scores))
+    penalty = settings.shrinkage * (identity - 1 / len(scores)) + _RIDGE_TRIALS * identity
+    point = _minimise(design, target.astype(float), shares, np.log(prior / (1 - prior)), np.pad(penalty / counts.min(), (0, 1)))
     weights = point[:-1] / deviations
     return Calibration(weights, float(point[-1] - weights @ means))
