@@ -21,7 +21,7 @@ measure() {
   local out=exp/measured/$1.json
   case $1 in
   all)
-    launch "$out" 1 measure-identification ${lost[@]+"${lost[@]}"} data/{"$enroll_set",test}/utt2spk "$out" "${speakers[@]}"
+    launch "$out" 1 measure-identification ${final:+"--calibrated=${final#*/}"} ${lost[@]+"${lost[@]}"} data/{"$enroll_set",test}/utt2spk "$out" "${speakers[@]}"
     ;;
   trials)
     launch "$out" 1 measure-verification ${final:+"--calibrated=${final#*/}"} data/trials data/test/utt2spk "$out" "${trials[@]}"

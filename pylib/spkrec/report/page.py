@@ -12,7 +12,7 @@ import jinja2
 from spkrec import __version__, records
 from spkrec.errors import SpkrecError
 from spkrec.io.files import reading, writing
-from spkrec.report.plots import cmc_plot, det_plot, histogram_plot
+from spkrec.report.plots import calibration_plot, cmc_plot, det_plot, histogram_plot
 from spkrec.report.tables import Rows, by_protocol, first_figure, protocol_table
 from spkrec.scoring.measurements import Measurement
 
@@ -75,6 +75,22 @@ def _protocol_section(protocol: str, description: str, group: list[Measurement])
     return Section(f"Protocol: {protocol}", [text], [protocol_table(group, against_best=True)], plots)
 
 
+def _system_sections(item: Measurement) -> list[Section]:
+    name = f"{item.feature} {item.system}"
+    sections = [
+        Section(f"{title}: {name}", tables=[rows]) for title, rows in item.tables.items() if len(rows) > 1
+    ]
+    if "bayes" in item.curves:
+        text = (
+            "Where the curves agree, the scores can be read as log-likelihood ratios; the gap between cllr and "
+            "min_cllr sums this up. A cost of 1 is that of deciding without listening."
+        )
+        sections.append(
+            Section(f"Calibration: {name}", [text], plots={"Cost of decisions": calibration_plot(item)})
+        )
+    return sections
+
+
 def _run_sections(run: Run) -> list[Section]:
     lost = [[name, key, cause] for name, causes in run.lost.items() for key, cause in causes.items()]
     versions = [["spkrec", __version__], ["Python", platform.python_version()]]
@@ -97,6 +113,7 @@ def render_page(run: Run, measurements: list[Measurement], extra: list[Section])
         _protocol_section(protocol, run.protocols.get(protocol, ""), group)
         for protocol, group in by_protocol(measurements).items()
     ]
+    sections += [section for item in measurements for section in _system_sections(item)]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True)
     environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
     template = Path(__file__).with_name("page.html")

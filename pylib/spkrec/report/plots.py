@@ -74,6 +74,19 @@ def cmc_plot(group: list[Measurement]) -> str:
     return as_svg(axes)
 
 
+def calibration_plot(item: Measurement) -> str:
+    axes = new_plot(
+        f"Cost of decisions by {_name(item)}", "log odds of a target, before listening", "normalised cost"
+    )
+    log_odds, actual, least = item.curves["bayes"]
+    axes.plot(log_odds, actual, label="at the ratios' own threshold")
+    axes.plot(log_odds, least, "--", label="at the best threshold (oracle)")
+    axes.set_ylim(0, 1.2)
+    axes.grid()
+    axes.legend(loc="upper right")
+    return as_svg(axes)
+
+
 def histogram_plot(item: Measurement) -> str:
     axes = new_plot(f"Scores of {_name(item)}", "score", "share of each kind of trial (%)")
     for counts, label in zip(item.curves["histogram"], ("targets", "non-targets"), strict=True):

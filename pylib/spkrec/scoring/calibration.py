@@ -73,6 +73,12 @@ def train_calibration(scores: Array, target: Array, settings: CalibrationSetting
     design = np.column_stack([(scores.T - means) / deviations, np.ones(len(target))])
     identity = np.eye(len(scores))
     penalty = settings.shrinkage * (identity - 1 / len(scores)) + _RIDGE_TRIALS * identity
-    point = _minimise(design, target.astype(float), shares, np.log(prior / (1 - prior)), np.pad(penalty / counts.min(), (0, 1)))
+    point = _minimise(
+        design,
+        target.astype(float),
+        shares,
+        np.log(prior / (1 - prior)),
+        np.pad(penalty / counts.min(), (0, 1)),
+    )
     weights = point[:-1] / deviations
     return Calibration(weights, float(point[-1] - weights @ means))

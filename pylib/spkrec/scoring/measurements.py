@@ -6,12 +6,13 @@ import numpy as np
 
 from spkrec.arrays import Array
 from spkrec.scoring.intervals import Estimate, error_share, verification
-from spkrec.scoring.metrics import Costs, error_rates
+from spkrec.scoring.metrics import Costs, detection_cost, error_rates, min_detection_cost
 from spkrec.scoring.trials import LOST_SCORE
 
 _CMC_RANKS = 20
 _DET_POINTS = 400
 _HISTOGRAM_BINS = 50
+_LOG_ODDS = np.linspace(-7, 3, 51)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Measurement:
     system: str
     figures: dict[str, Estimate]
     curves: dict[str, Array] = field(default_factory=dict)
+    tables: dict[str, list[list[str]]] = field(default_factory=dict)  # by title
 
 
 def speaker_indices(speakers: list[str] | Array) -> Array:
@@ -41,6 +43,16 @@ def measure_identification(
     return identification_figures(ranks, speaker), {"cmc": np.array(found)}
 
 
+def _bayes_errors(ratios: Array, target: Array, miss: Array, false_alarm: Array) -> Array:
+    """Rows of prior log odds, and the normalised costs at the ratios' own threshold and at the best one."""
+    missed, refused = (
+        np.searchsorted(np.sort(ratios[side]), -_LOG_ODDS) / side.sum() for side in (target, ~target)
+    )
+    costs = [Costs(1 / (1 + np.exp(-log_odds))) for log_odds in _LOG_ODDS]
+    actual = list(map(detection_cost, missed, 1 - refused, costs))
+    return np.array([_LOG_ODDS, actual, [min_detection_cost(miss, false_alarm, cost) for cost in costs]])
+
+
 def measure_verification(
     scores: Array, target: Array, speaker: Array, costs: Costs, calibrated: bool = False
 ) -> tuple[dict[str, Estimate], dict[str, Array]]:
@@ -57,4 +69,6 @@ def measure_verification(
         "histogram_edges": edges,
         "histogram": np.array([np.histogram(scores[real & side], edges)[0] for side in (target, ~target)]),
     }
+    if calibrated:
+        curves["bayes"] = _bayes_errors(scores, target, miss, false_alarm)
     return figures, curves

@@ -14,7 +14,7 @@ from spkrec.io.vectors import check_accounted_for
 from spkrec.scoring.measurements import Measurement, measure_verification, speaker_indices
 from spkrec.scoring.metrics import Costs
 from spkrec.tools.common.options import Args, Parser, chosen
-from spkrec.tools.common.scoring_tools import add_systems, named_systems
+from spkrec.tools.common.scoring_tools import add_calibrated, add_systems, named_systems
 
 GROUP = "Scores and results"
 
@@ -23,7 +23,7 @@ def configure(parser: Parser) -> None:
     parser.operand("trials", "the list of trials")
     parser.operand("utt2spk", "the tests' speakers, which the intervals resample")
     add_systems(parser, "SCORES, from score-trials", "trials")
-    parser.repeatable("calibrated", "a system whose scores are log-likelihood ratios", "SYSTEM")
+    add_calibrated(parser)
     parser.settings(Costs)
 
 

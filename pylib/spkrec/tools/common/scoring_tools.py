@@ -60,6 +60,10 @@ def add_systems(parser: Parser, scores: str, protocol: str) -> None:
     parser.option("protocol", protocol, "its name in the results")
 
 
+def add_calibrated(parser: Parser) -> None:
+    parser.repeatable("calibrated", "a system whose scores are log-likelihood ratios", "SYSTEM")
+
+
 def named_systems(args: Args) -> list[tuple[str, str, str]]:
     """Each system's feature, name and scores."""
     systems = []
