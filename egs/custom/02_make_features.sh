@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# data/{fit,rest,calibration}, and then features with deltas, of the frames that hold speech.
+# data/{fit,rest,final,calibration}, and then features with deltas, of the frames that hold speech.
 . "$(dirname "$0")/../../local/custom_systems.sh"
 
 prepare() {

@@ -37,7 +37,7 @@ train_back_end() {
 score_calibration() {
   local back_end=$2 vectors
   vectors=$(table_of calibration "$1")
-  if ! cmp -s data/{fit,rest}/utt2spk; then
+  if ! cmp -s data/{final,rest}/utt2spk; then
     back_end=$2/calibration
     train_back_end "$1" data/rest "$back_end"
   fi
@@ -51,7 +51,7 @@ score_branch() {
     score_gmm_ubm "$out"
     return
   fi
-  train_back_end "$system" data/fit "$out"
+  train_back_end "$system" data/final "$out"
   inputs=("$out/backend.mdl" "$enroll" "$(table_of enroll "$system")" "$(table_of test "$system")")
   [ "$protocols" = trials ] || score_speakers.sh "${inputs[@]}" "$out/speakers.scp"
   score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt"

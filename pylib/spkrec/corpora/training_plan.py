@@ -11,6 +11,7 @@ from spkrec.arrays import evenly_spaced, positions
 from spkrec.corpora.splitting import cut_if_few, sessions_by_speaker
 from spkrec.errors import require
 from spkrec.io.datadir import DataDir
+from spkrec.models.backends import ENOUGH_SPEAKERS
 from spkrec.scoring.trials import Trials
 from spkrec.settings import Settings, setting
 
@@ -31,8 +32,9 @@ class PlanSettings(Settings):
 
 @dataclass(frozen=True)
 class Plan:
-    fit: DataDir  # trains the system
-    rest: DataDir  # the part of `fit` that trains the back ends which score the calibration's trials
+    fit: DataDir  # trains the UBM and extractors
+    rest: DataDir  # its part without the calibration's speakers, for the back ends that score their trials
+    final: DataDir  # one of those two, for the system's back ends
     calibration: DataDir
     enrolment: dict[str, str]  # some of the calibration's utterances, with their models
     trials: Trials
@@ -123,4 +125,6 @@ def plan_training(data: DataDir, settings: PlanSettings) -> Plan:
     )
     if len(rest.speaker_of) == settings.max_utterances:
         notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")
-    return Plan(fit, rest, data.subset(trials.tests), enrolment, trials, notes)
+    # A back end of a few speakers changes too much with a few more for its calibration to carry over.
+    final = fit if left >= ENOUGH_SPEAKERS else rest
+    return Plan(fit, rest, final, data.subset(trials.tests), enrolment, trials, notes)

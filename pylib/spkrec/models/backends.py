@@ -16,6 +16,9 @@ from spkrec.models.plda import Plda, simplified_em, two_covariance_em
 from spkrec.models.transforms import Transform, TransformSettings, fit_transform
 from spkrec.settings import Settings, setting
 
+# To stand for other people in a cohort.
+ENOUGH_SPEAKERS = 20
+
 
 class Scorer(Protocol):
     """Scores are `enrol(speakers) @ probe(tests).T`, so any block of trials is one matrix product."""
@@ -32,7 +35,7 @@ class Cohort:
     models: Array
     probes: Array | None  # None where they equal the models
     top: int  # adaptive S-norm uses this many of the closest; 0 takes all
-    skipped: int  # the very closest are left out, as they may be the speaker in question
+    skipped: int  # one speaker's worth of the very closest, who may be the speaker in question
 
     @property
     def as_tests(self) -> Array:
@@ -91,18 +94,20 @@ class CohortSettings(Settings):
     score_norm: str = setting(
         "none", "against the training data; asnorm is adaptive", choices=("none", "snorm", "asnorm")
     )
-    cohort_of: str = setting("utterances", "or speakers' means", choices=("utterances", "speakers"))
+    cohort_of: str = setting(
+        "utterances", "or speakers' means, if there are 20", choices=("utterances", "speakers")
+    )
     cohort_top: int = setting(100, "closest cohort vectors that asnorm uses", low=2)
     cohort_size: int = setting(2000, "most cohort vectors, evenly spread", low=2)
 
     def normalising(self, back_end: BackEnd, data: Labelled) -> BackEnd:
         if self.score_norm == "none":
             return back_end
-        vectors = data.vectors if self.cohort_of == "utterances" else data.means.astype(np.float32)
+        by_speaker = self.cohort_of == "speakers" and len(data.speakers) >= ENOUGH_SPEAKERS
+        vectors = data.means.astype(np.float32) if by_speaker else data.vectors
+        vectors = vectors[evenly_spaced(len(vectors), self.cohort_size)]
         top = self.cohort_top if self.score_norm == "asnorm" else 0
-        return back_end.with_cohort(
-            vectors[evenly_spaced(len(vectors), self.cohort_size)], top, int(self.cohort_of == "speakers")
-        )
+        return back_end.with_cohort(vectors, top, -(-len(vectors) // len(data.speakers)))
 
 
 @dataclass(frozen=True)

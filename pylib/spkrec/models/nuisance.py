@@ -21,7 +21,7 @@ def fit_nuisance(data: Labelled, rank: int) -> Array:
     of the directions that are not chosen. Subspace iteration finds them without a D×D matrix.
     """
     size, means = data.vectors.shape[1], data.means.astype(np.float32)
-    rank = max(1, min(rank, size // 2, data.degrees_within // 2))
+    rank = max(1, min(rank, size // 2, data.degrees_within // 2, len(data.speakers)))
     basis = np.random.default_rng(0).standard_normal((size, min(size, rank + _SPARE_DIRECTIONS)), np.float32)
     for iteration in range(_POWER_ITERATIONS + 1):
         product, total = np.zeros_like(basis), 0.0

@@ -82,8 +82,8 @@ def _system_sections(item: Measurement) -> list[Section]:
     ]
     if "bayes" in item.curves:
         text = (
-            "Where the curves agree, the scores can be read as log-likelihood ratios; the gap between cllr and "
-            "min_cllr sums this up. A cost of 1 is that of deciding without listening."
+            "Where the curves agree, the scores can be read as log-likelihood ratios; the gap between "
+            "cllr and min_cllr sums this up. A cost of 1 is that of deciding without listening."
         )
         sections.append(
             Section(f"Calibration: {name}", [text], plots={"Cost of decisions": calibration_plot(item)})

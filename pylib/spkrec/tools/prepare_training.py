@@ -3,9 +3,10 @@
 Example:
   spkrec prepare-training --max-utterances=4000 data/train data
 
-Writes the data directories fit, which trains the system; rest, its part that shares no speaker with the
-calibration; and calibration, with its `trials`, their models in enroll/utt2spk, and `notes` for the report.
-Targets cross sessions wherever utt2session tells them apart. See also train-calibration.
+Writes the data directories fit, for the UBM and extractors; rest, its part that shares no speaker with the
+calibration; final, for the system's back ends; and calibration, with its `trials`, their models in
+enroll/utt2spk, and `notes` for the report. Targets cross sessions wherever utt2session tells them apart.
+See also train-calibration.
 """
 
 import os
@@ -23,21 +24,22 @@ GROUP = "Data directories"
 
 def configure(parser: Parser) -> None:
     parser.operand("data", "a Kaldi data directory")
-    parser.operand("output", "gets fit, rest and calibration")
+    parser.operand("output", "gets fit, rest, final and calibration")
     parser.settings(PlanSettings)
 
 
 def run(args: Args) -> None:
-    fit, rest, calibration = (os.path.join(args.output, name) for name in ("fit", "rest", "calibration"))
+    folders = {name: os.path.join(args.output, name) for name in ("fit", "rest", "final", "calibration")}
     require(
-        os.path.realpath(args.data) not in map(os.path.realpath, (fit, rest, calibration)),
+        os.path.realpath(args.data) not in map(os.path.realpath, folders.values()),
         f"{args.data} would be overwritten; choose another output",
     )
     data, settings = read_data(args.data), chosen(PlanSettings, args)
     with blaming(args.data):
         plan = plan_training(data, settings)
-    for part, folder in ((plan.fit, fit), (plan.rest, rest), (plan.calibration, calibration)):
-        part.write(folder)
+    for name, folder in folders.items():
+        getattr(plan, name).write(folder)
+    calibration = folders["calibration"]
     write_map(os.path.join(calibration, "enroll", "utt2spk"), plan.enrolment)
     write_trials(os.path.join(calibration, "trials"), plan.trials)
     write_lines(os.path.join(calibration, "notes"), plan.notes)
