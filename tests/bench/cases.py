@@ -116,6 +116,7 @@ DATA = [
     Case(f"{MANY} and {CLIPS}", "spkrec combine-data many clips out/a"),
     Case(CLIPS, "spkrec augment-audio --augment=reverb,eq,noise clips out/a"),
     Case(MANY, "spkrec hold-out many out/a"),
+    Case(MANY, "spkrec prepare-training many out/a"),
     Case("the corpus", "spkrec prepare-custom corpus out/a"),
     *(
         Case("300 speakers", f"spkrec prepare-{name} {name} out/a")
@@ -174,6 +175,11 @@ MODELS = [
         operations=lambda clips, components, rank, **_: 2 * clips * components * 184 * rank,
     ),
     Case(
+        CLIPS,
+        "spkrec extract-mean-supervectors ubm.mdl scp:feats/scp ark:out/a",
+        operations=lambda frames, components, **_: 2 * frames * components * (121 + 61),
+    ),
+    Case(
         f"half an epoch of the small network on {CLIPS}",
         "spkrec train-xvector --epochs=0.5 scp:feats/scp clips/utt2spk out/a",
     ),
@@ -208,21 +214,22 @@ MODELS = [
 ]
 
 PAIRS, TRIALS = "5,000 tests, 1,000 speakers", "5 million trials"
-SCORING = f"plda.mdl {ENROLLED} scp:vectors/test.scp"
+VECTORS = f"{ENROLLED} scp:vectors/test.scp"
+SCORING = f"plda.mdl {VECTORS}"
 SCORES = [
     Case(TRIALS, f"spkrec score-trials {SCORING} trials/all out/a", kaldi_scores("trials/all")),
     Case("25,000 trials", f"spkrec score-trials {SCORING} trials/few out/a", kaldi_scores("trials/few")),
     Case(PAIRS, f"spkrec score-speakers {SCORING} ark:out/a"),
-    Case(
-        "the same, with adaptive S-norm",
-        f"spkrec score-speakers --cohort=scp:vectors/train.scp --cohort-top=100 {SCORING} ark:out/a",
-    ),
+    Case("the same, with adaptive S-norm", f"spkrec score-speakers asnorm.mdl {VECTORS} ark:out/a"),
     Case(
         TRIALS,
         "spkrec evaluate trials/all scores.txt",
         "paste -d' ' scores.txt trials/all | cut -d' ' -f3,6 | compute-eer -",
     ),
     Case(TRIALS, "spkrec pick-trials vectors/enroll/utt2spk ark:plda.ark trials/all out/a"),
+    Case(TRIALS, "spkrec train-calibration trials/all scores.txt out/a"),
+    Case(TRIALS, "spkrec apply-calibration calibration.mdl trials/all scores.txt out/a"),
+    Case(PAIRS, "spkrec calibrate-speakers calibration.mdl ark:plda.ark ark:out/a"),
     Case(TRIALS, "spkrec measure-verification trials/all vectors/test/utt2spk out/a a/plda=scores.txt"),
     Case(PAIRS, f"spkrec measure-identification {CLOSED_SET} out/a a/plda=ark:plda.ark"),
     Case(PAIRS, f"spkrec measure-draws {CLOSED_SET} out/a a/plda=ark:plda.ark"),
@@ -230,6 +237,22 @@ SCORES = [
     Case(PAIRS, "spkrec rank-speakers vectors/enroll/utt2spk ark:plda.ark out/a"),
     Case(PAIRS, f"spkrec score-commonest {CLOSED_SET} ark:out/a"),
     Case("both protocols", "spkrec report all.json trials.json out/a"),
+]
+
+BRANCH, RECORDING = "trained/exp/rcc", "ten minutes at 44.1 kHz in stereo"
+SYSTEM = [
+    Case(
+        "one of `best`'s three",
+        f"spkrec pack-branch --config={BRANCH}/front_end.conf {BRANCH}/ubm.mdl {BRANCH}/*/backend.mdl out/a",
+    ),
+    Case("`best`", "spkrec pack-system trained/exp/calibration.mdl trained/exp/*/*/branch.mdl out/a"),
+    Case(RECORDING, "cp -R crowd out/a && spkrec enroll out/a Bob stereo/0.wav"),
+    Case("769 clips", "cp -R trained/exp/system out/a && spkrec enroll-speakers out/a corpus/test"),
+    Case("1,200 FLAC clips, 500 speakers", "spkrec identify crowd flac"),
+    Case(f"{RECORDING}, by 5 s", "spkrec identify --window=5 crowd stereo/0.wav"),
+    Case(RECORDING, "spkrec verify crowd Ann stereo/0.wav"),
+    Case("500 speakers", "spkrec list-speakers crowd"),
+    Case("500 speakers", "cp -R crowd out/a && spkrec remove-speaker out/a Ann"),
 ]
 
 
@@ -240,7 +263,10 @@ def recipe(title, name, options, tiny_options=""):
 SMALL = "--num-components=8 --rank=10"
 RECIPES = [
     recipe("110 synthetic voices", "demo", "", SMALL),
-    recipe("the corpus, `--preset=ivector`", "custom", "--preset=ivector --corpus corpus", SMALL),
+    *(
+        recipe(f"the corpus, `--preset={preset}`", "custom", f"--preset={preset} --corpus corpus", SMALL)
+        for preset in ("ivector", "best")
+    ),
     *(
         recipe("300 speakers, `--preset=ivector`", name, f"--preset=ivector --corpus {name}", SMALL)
         for name in ("librispeech", "voxceleb")
@@ -263,5 +289,6 @@ SECTIONS = {
     "data": DATA,
     "models": MODELS,
     "scores": SCORES,
+    "system": SYSTEM,
     "recipes": RECIPES,
 }
