@@ -3,16 +3,18 @@
 Example:
   spkrec calibrate-speakers calibration.mdl scp:plda.scp scp:cosine.scp ark:llr.ark
 
-The tables come from score-speakers, in the order that train-calibration had their systems. Only a test that
-is named as lost may be absent from some. See also apply-calibration.
+The tables come from score-speakers, in the order that train-calibration had their systems. They list the
+same tests in the same order, but for those named as lost. See also apply-calibration.
 """
+
+from itertools import zip_longest
 
 import numpy as np
 
 from spkrec.errors import blaming, require
 from spkrec.io.models import load_model
 from spkrec.io.table_writer import TableWriter
-from spkrec.io.tables import KeyedTable, Table
+from spkrec.io.tables import Table
 from spkrec.io.text import read_keys
 from spkrec.scoring.calibration import Calibration
 from spkrec.tools.common.mapping import say_count
@@ -31,14 +33,15 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     calibration, lost = load_model(args.calibration, Calibration), read_keys(args.lost)
-    others, failed = list(map(KeyedTable, args.rspecifiers[1:])), 0
+    tables = list(map(Table, args.rspecifiers))
+    streams = [(entry for entry in table if entry[0] not in lost) for table in tables]
     with TableWriter(args.wspecifier) as writer:
-        for key, scores in Table(args.rspecifiers[0]):
-            if key in lost:
-                failed += 1
-                continue
-            rows = [scores, *(table[key] for table in others)]
-            with blaming(f"key {key}"):
-                require(len({row.shape for row in rows}) == 1, "the tables score different speakers")
-                writer.write(key, calibration.apply(np.array(rows)).astype(np.float32))
-    say_count(len(writer), failed)
+        for entries in zip_longest(*streams, fillvalue=("nothing more", np.empty(0))):
+            key, first = entries[0]
+            for table, (own_key, scores) in zip(tables, entries, strict=True):
+                require(own_key == key, f"{tables[0].name} has {key} where {table.name} has {own_key}")
+                require(scores.shape == first.shape, f"{table.name}: key {key}: it scores other speakers")
+            with blaming(args.calibration):
+                ratios = calibration.apply(np.array([scores for _, scores in entries]))
+            writer.write(key, ratios.astype(np.float32))
+    say_count(len(writer), len(lost))

@@ -1,0 +1,59 @@
+"""egs/custom on other kinds of branch than its presets'."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import SMALL, read_results, run_recipe, write
+from speaker_clouds import clouds
+
+
+def assert_gives_the_recipes_scores(spkrec, work, corpus):
+    system, test = f"{work}/exp/system", "voice001/test0.wav"
+    spkrec("enroll-speakers", system, corpus / "enroll")
+    (answer,) = json.loads(spkrec("identify", "--json", "--top=5", system, corpus / "test" / test))
+    lines = map(str.split, Path(work, "exp/scores.txt").read_text().splitlines())
+    expected = {model: float(score) for model, key, score in lines if key == test}
+    assert {match["name"]: match["llr"] for match in answer["ranking"]} == pytest.approx(expected, abs=5e-3)
+
+
+def test_every_kind_of_vector_joins_the_fusion_and_the_system(spkrec, corpus):
+    pytest.importorskip("torch")
+    options = ("--systems=ivector_plda,extended,ldrl,xvector_plda,elm", "--xvector-options=--epochs=1")
+    output = run_recipe(
+        "custom", "--corpus", corpus, "--work=w", *SMALL, "--fuse=true", "--stop-stage=8", *options
+    )
+    assert output.count("weight of") == 4
+    assert_gives_the_recipes_scores(spkrec, "w", corpus)
+
+
+def test_ready_made_embeddings_meet_every_back_end():
+    data = clouds([12] * 60, 24, noise=1)
+    for name, speakers, rows in (
+        ("train", range(50), None),
+        ("enroll", range(50, 60), 0),
+        ("test", range(50, 60), 1),
+    ):
+        chosen = [
+            row for row, label in enumerate(data.labels) if label in speakers and rows in (None, row % 2)
+        ]
+        write(
+            f"ark,scp:c/{name}/x.ark,c/{name}/xvector.scp",
+            {data.keys[row]: data.vectors[row] for row in chosen},
+        )
+        script = Path(f"c/{name}/xvector.scp")
+        script.write_text(script.read_text().replace(f"{Path.cwd()}/c/", ""))
+        Path(f"c/{name}/utt2spk").write_text(
+            "".join(f"{data.keys[row]} s{data.labels[row]}\n" for row in chosen)
+        )
+    assert "--embeddings" in run_recipe("custom", "--corpus=c", "--work=w", ok=False)
+    options = ("--corpus=c", "--work=w", "--embeddings=xvector.scp")
+    assert "needs audio" in run_recipe("custom", *options, "--systems=ivector_plda", ok=False)
+    run_recipe("custom", *options)
+    results = read_results("w")
+    for system in ("xvector_plda", "xvector_cosine", "ldrl_xvector", "elm"):
+        assert results["all", "embeddings", system, "id_error"][0] < 20
+    assert results["trials", "all", "fusion", "cllr"][0] < 0.4
+    assert np.loadtxt("w/exp/scores.txt", usecols=2).size == 10 * len(chosen)
