@@ -139,8 +139,9 @@ def test_lookup_table_is_a_seeded_exemplar_or_the_mean_and_is_standardised():
     assert (drawn != table(exemplars=1, standardise=False, seed=1)).any()
 
 
-def test_elm_is_ridge_regression_from_its_hidden_layer():
-    data = clouds([400] * 6, 4)  # more than one block
+@pytest.mark.parametrize("each", [3, 400], ids=["fewer vectors than units", "more than one block"])
+def test_elm_is_ridge_regression_from_its_hidden_layer(each):
+    data = clouds([each] * 6, 4)
     elm = train_elm(data, 30, 0.2, 0)
     hidden = np.tanh(data.vectors @ elm.weights + elm.biases)
     stacked = np.vstack([hidden, (0.2 * 30) ** 0.5 * np.eye(30)])

@@ -88,7 +88,7 @@ def test_librispeech_from_download_to_results(corpus, mirror):
     )
     assert len(enroll) == len(test) == 5 and not enroll & test
     assert read_results("w")["all", "mfcc", "ivector_plda", "id_error"][0] < 60
-    assert run_recipe("librispeech", *options, *SMALL).count(": up to date") == 8
+    assert run_recipe("librispeech", *options, *SMALL).count(": up to date") == 9
     assert len(mirror.starts) == 2
 
 

@@ -35,12 +35,17 @@ def scores(work):
     return Path(work, "exp/scores.txt").read_bytes()
 
 
+def ubm(work):
+    """It depends on all the work of the first three stages, which spares a test the rest."""
+    return Path(work, "exp/mfcc/ubm.mdl").read_bytes()
+
+
 def made_at(work):
     return {path.name: path.stat().st_mtime_ns for path in Path(work, "exp/mfcc").glob("*.mdl")}
 
 
-def start(corpus):
-    command = [ROOT / "egs/custom/run.sh", "--corpus", corpus, "--work", "w", *SMALL]
+def start(corpus, *options):
+    command = [ROOT / "egs/custom/run.sh", "--corpus", corpus, "--work", "w", *SMALL, *options]
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
     )
@@ -49,11 +54,11 @@ def start(corpus):
 def test_only_what_a_change_affects_is_redone(corpus, finished):
     shutil.copytree(corpus, "own")
 
-    def run(*options):
-        return run_recipe("custom", "--corpus", "own", "--work", "w", *SMALL, *options)
+    def run(*options, last=8):
+        return run_recipe("custom", "--corpus=own", "--work=w", f"--stop-stage={last}", *SMALL, *options)
 
-    run()
-    assert run().count(": up to date") == 8
+    run(last=9)
+    assert run(last=9).count(": up to date") == 9
     before = made_at("w")
     assert "ivectors.mdl: redoing, because its settings changed: --rank=12 -> --rank=9" in run("--rank", "9")
     assert made_at("w")["ubm.mdl"] == before["ubm.mdl"] and scores("w") != scores(finished)
@@ -86,18 +91,18 @@ def test_a_write_that_fails_for_lack_of_room(corpus, finished):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, 1 << 19))
 
-    options = ("--corpus", corpus, "--work", "w", *SMALL)
+    options = ("--corpus", corpus, "--work", "w", "--stop-stage=3", *SMALL)
     assert "feats.1.ark: File too large" in run_recipe("custom", *options, ok=False, preexec_fn=limit_files)
     run_recipe("custom", *options)
-    assert scores("w") == scores(finished)
+    assert ubm("w") == ubm(finished)
 
 
 def test_two_runs_in_one_folder_take_turns(corpus, finished):
-    runs = [start(corpus), start(corpus)]
+    runs = [start(corpus, "--stop-stage=3") for _ in range(2)]
     outputs = "".join(run.communicate()[0] for run in runs)
     assert [run.returncode for run in runs] == [0, 0]
-    assert outputs.count("waiting for it") == 1 and outputs.count(": up to date") == 8
-    assert scores("w") == scores(finished)
+    assert outputs.count("waiting for it") == 1 and outputs.count(": up to date") == 3
+    assert ubm("w") == ubm(finished)
 
 
 def test_em_resumes_from_its_last_iteration_unless_its_data_has_changed(spkrec, capfd, monkeypatch):

@@ -82,14 +82,13 @@ def _tract(voice: Voice, hops: int, random: np.random.Generator) -> Array:
     targets = targets * np.exp(random.normal(0, 0.015) + random.normal(0, 0.03, targets.shape))
     loudness = random.uniform(0.5, 1, len(ends)) * (np.arange(len(ends)) % 6 != 5)
     held = np.column_stack([np.append(0, ends[:-1] + 3), ends]).ravel()
-    response = (
-        np.interp(np.arange(hops), held, loudness.repeat(2))[:, None]
-        / (1 + 1j * _FREQUENCIES / 300) ** voice.tilt
-    )
+    damping, resonance = np.ones((2, hops, len(_FREQUENCIES)), complex)
     for track, bandwidth in zip(targets.T, voice.bandwidths, strict=True):
-        centre = np.interp(np.arange(hops), held, track.repeat(2))[:, None]
-        response /= 1 - (_FREQUENCIES / centre) ** 2 + 1j * _FREQUENCIES * bandwidth / centre**2
-    gains: Array = response
+        scale = np.interp(np.arange(hops), held, track.repeat(2))[:, None] ** -2
+        resonance.real, resonance.imag = 1 - scale * _FREQUENCIES**2, scale * (bandwidth * _FREQUENCIES)
+        damping *= resonance
+    level = np.interp(np.arange(hops), held, loudness.repeat(2))[:, None]
+    gains: Array = level * (1 + 1j * _FREQUENCIES / 300) ** -voice.tilt / damping
     return gains
 
 

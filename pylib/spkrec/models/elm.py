@@ -8,7 +8,7 @@ from spkrec.arrays import Array, spans
 from spkrec.errors import require
 from spkrec.models.closed_set import places_among
 from spkrec.models.labelled import Labelled
-from spkrec.models.ridge import inverse_factor, typical_length
+from spkrec.models.ridge import inverse_factor, ridge_solution, typical_length
 
 _BLOCK_VECTORS = 2048
 
@@ -41,6 +41,9 @@ def train_elm(data: Labelled, units: int, ridge: float, seed: int) -> Elm:
     # Inputs to tanh get unit variance, whatever the vectors' scale.
     weights = random.normal(size=(data.vectors.shape[1], units)) / typical_length(data.vectors)
     biases = random.normal(size=units)
+    if len(data.labels) < units:
+        hidden, wanted = _activations(data.vectors, weights, biases), np.eye(len(data.speakers))[data.labels]
+        return Elm(weights, biases, ridge_solution(hidden, wanted, ridge * units).T, data.speakers)
     gram, sums = np.zeros((units, units)), np.zeros((len(data.speakers), units))
     for block in spans(len(data.labels), _BLOCK_VECTORS):
         hidden = _activations(data.vectors[block], weights, biases)
