@@ -56,8 +56,11 @@ def run(args: Args) -> None:
         positions(trials.tests, keys)[trials.test],
     )
     present = (model >= 0) & (test >= 0)
-    scores = np.full(len(trials), LOST_SCORE)
+    model, test, scores = model[present], test[present], np.full(len(trials), LOST_SCORE)
+    # Normalising a test costs more than scoring it, and a table may hold many that no trial names.
+    is_named = np.zeros(len(tests), bool)
+    is_named[test] = True
     with blaming(table.name):
-        scores[present] = scoring.listed(tests, model[present], test[present])
+        scores[present] = scoring.listed(tests[is_named], model, (is_named.cumsum(dtype=np.int32) - 1)[test])
     write_scores(args.scores, trials, scores)
     say(f"done {present.sum()}, failed {len(trials) - present.sum()}")
