@@ -141,7 +141,7 @@ MODELS = [
     Case(
         CLIPS,
         "spkrec compute-posteriors ubm.mdl scp:feats/scp ark:/dev/null",
-        "gmm-global-get-post --n={components} kaldi.ubm scp:feats/scp ark:/dev/null",
+        "gmm-global-get-post --n=20 --min-post=0.025 kaldi.ubm scp:feats/scp ark:/dev/null",
         lambda frames, components, **_: 2 * frames * components * 121,
     ),
     Case(
