@@ -1,9 +1,11 @@
 """The fuzzer, briefly, and one case of each kind of fault that it can find."""
 
 import os
+import sqlite3
 import struct
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from spkrec.models.elm import Elm
 from spkrec.models.ivector import Extractor
 from spkrec.models.statistics import StatisticsMaker
 from spkrec.models.transforms import Layer, Transform
+from spkrec.system.speakers import Speaker, SpeakerStore
 from spkrec.tools.common.options import Parser
 
 UBM = random_gmm(3, 2, np.random.default_rng(0))
@@ -76,6 +79,18 @@ def test_a_precision_that_rounding_has_made_indefinite():
 def test_a_kaldi_gmm_whose_variance_overflows(spkrec):
     Path("dubm").write_text("<DiagGMM> <WEIGHTS> [ 1 ]\n<MEANS_INVVARS> [\n 1 ]\n<INV_VARS> [\n 1e-320 ]\n")
     assert "dubm: it holds a value beyond" in spkrec.fails("convert-model", "dubm", "out")
+
+
+def test_a_speaker_that_only_the_index_knows():
+    SpeakerStore("speakers.db", 0).add([(Speaker("ann", 1, 2.0), np.ones(2))], lambda total, _: total, False)
+    with closing(sqlite3.connect("speakers.db")) as database:
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+        (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'speakers'").fetchone()
+    with open("speakers.db", "r+b") as stream:
+        stream.seek((page - 1) * size + 3)  # the page's count of rows
+        stream.write(bytes(2))
+    with pytest.raises(SpkrecError, match="its index and its speakers disagree"):
+        SpeakerStore("speakers.db", 0).blocks()
 
 
 def test_a_matrix_of_billions_of_empty_rows_is_just_empty():

@@ -89,6 +89,8 @@ class SpeakerStore:
                 blocks[key] = self._blocks.get(key) or self._read_block(
                     database, "id BETWEEN ? AND ?", key[0][0], key[-1][0]
                 )
+                is_whole = len(blocks[key].names) == len(key)
+                require(is_whole, f"{self._path}: damaged: its index and its speakers disagree")
         self._blocks = blocks
         return list(blocks.values())
 
