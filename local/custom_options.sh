@@ -15,6 +15,7 @@ option augment "" "also train on a copy with these effects, from reverb, eq, noi
 option max_utterances 0 "most training utterances to use, shared among the speakers; 0 for all"
 option calibration_speakers 60 "most training speakers to calibrate on"
 option train_subsample 2 "train on every n-th frame of the training set"
+option compress false "store the training features in a quarter of the space, with a little loss"
 option skip_unreadable false "count corrupt or missing audio as lost, rather than stop"
 option max_lost 0.1 "fail when more than this share of a set is silent, too short or skipped"
 option num_components 256 "Gaussians in the UBM, if there is enough audio"
@@ -41,6 +42,8 @@ best_preset() {
   option fuse true
   option augment reverb,eq,noise
   option max_utterances 4000
+  option train_subsample 1
+  option compress true
   option num_components 128
   option cohort_top 150
 }

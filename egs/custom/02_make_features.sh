@@ -38,6 +38,7 @@ describe_front_end() {
 
 make_features() {
   local settings=("--config=$exp/front_end.conf" "--channel=$channel" "--subsample=$(subsample_of "$1")")
+  case $1 in train | augmented) settings+=("--compress=$compress") ;; esac
   [ "$1" != augmented ] || settings+=("--augment=$augment" --eq-decibels=6 --min-snr=12 --max-snr=35 "--seed=$seed")
   make_features.sh "$(data_of "$1")" "$exp/$1" "${settings[@]}"
 }
