@@ -27,10 +27,7 @@ describe_front_end() {
   glomm | pitch) settings+=(--delta-order=0 --cmn=none) ;;
   rcc*) settings+=("--num-ceps=$num_ceps" --num-mel-bins=30 --cmn-share=0.65 --vad-energy-mean-scale=0 --vad-range=8) ;;
   esac
-  case $feature in
-  rcc_fine) settings+=(--frame-length=16 --frame-shift=5 --cmn-window=600) ;;
-  rcc_linear) settings+=(--frequency-scale=linear --num-mel-bins=32 --root-levelling=0.7) ;;
-  esac
+  [ "$feature" != rcc_linear ] || settings+=(--frequency-scale=linear --num-mel-bins=32 --root-levelling=0.7)
   read -ra more <<<"$feature_options"
   mkdir -p "$exp"
   update_file "$exp/front_end.conf" "$(printf '%s\n' "${settings[@]}" ${more[@]+"${more[@]}"})"

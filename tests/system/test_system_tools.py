@@ -222,15 +222,13 @@ def test_a_newer_format_and_a_folder_that_is_no_system(spkrec, pair, clips):
 
 
 def test_packing_again_never_strands_enrolled_speakers(spkrec, trained, pair):
-    branches = [
-        trained / f"exp/{name}/supervector_nap/branch.mdl" for name in ("rcc", "rcc_fine", "rcc_linear")
-    ]
+    branches = [trained / f"exp/{name}/supervector_nap/branch.mdl" for name in ("rcc", "rcc_linear")]
     before = {path: path.read_bytes() for path in Path(pair).iterdir()}
     spkrec("pack-system", trained / "exp/calibration.mdl", *branches, pair)
     assert "has enrolled speakers" in spkrec.fails(
         "pack-system", trained / "exp/calibration.mdl", *branches[::-1], pair
     )
     assert before == {path: path.read_bytes() for path in Path(pair).iterdir()}
-    assert "is for 3 branches" in spkrec.fails(
+    assert "is for 2 branches" in spkrec.fails(
         "pack-system", trained / "exp/calibration.mdl", branches[0], "new"
     )

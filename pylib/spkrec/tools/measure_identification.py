@@ -33,7 +33,7 @@ def configure(parser: Parser) -> None:
 def run(args: Args) -> None:
     closed_set, lost = ClosedSet(args.enroll, args.test), read_keys(args.lost)
     truth, enrolled = closed_set.truth, len(closed_set.speakers)
-    measurements = []
+    measurements: list[Measurement] = []
     for feature, system, rspecifier in named_systems(args) if len(truth) else ():
         ranks, answers = np.full(len(truth), LOST_RANK), Answers(closed_set.speakers, truth)
         for rows, scores in closed_set.blocks(rspecifier, lost):
