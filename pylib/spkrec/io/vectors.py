@@ -48,8 +48,9 @@ def check_accounted_for(wanted: Iterable[str], found: Iterable[str], lost: set[s
 
 def listed_entries(table: Table, wanted: Collection[str], lost: set[str]) -> Iterator[Entry]:
     """The table's entries with these keys, all of which it must have unless they were lost."""
-    found = []
-    for key, array in table:
+    listed = table.locations or {}
+    found = [key for key in listed if key not in wanted]  # a script's other entries are not read
+    for key, array in table.fetch([key for key in listed if key in wanted]) if listed else table:
         found.append(key)
         if key in wanted:
             yield key, array
