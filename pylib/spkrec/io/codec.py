@@ -193,7 +193,7 @@ def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compres
 
 def is_finite(array: Array) -> bool:
     # A search of the bytes starts several times faster than `all`, which tells on a table of short vectors.
-    return 0 not in np.isfinite(array).tobytes()
+    return 0 not in np.isfinite(array).tobytes("A")
 
 
 def check_finite(array: Array) -> Array:
