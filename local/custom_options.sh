@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # The options of egs/custom's stages, for every recipe that runs them. The defaults here are the ivector preset's.
-all_features="mfcc plp ssc glomm pitch rcc rcc_linear"
+all_features="mfcc plp ssc glomm pitch rcc rcc_linear rcc_low rcc_high mfcc_normal"
 all_systems="supervector_nap ivector_plda ivector_cosine ldrl elm gmm_ubm extended supervector"
 all_systems+=" supervector_standardised xvector_plda xvector_cosine ldrl_xvector"
-option preset ivector "the family of defaults: best, which fuses two front ends, or ivector"
+option preset ivector "the family of defaults: best, which fuses five front ends, or ivector"
 option feature mfcc "front ends, parted by commas: ${all_features// /, }"
 option systems ivector_plda,ivector_cosine "what to build on each: ${all_systems// /, }"
 option fuse false "fuse all of those into exp/scores.txt and exp/system, rather than take the first"
@@ -37,13 +37,14 @@ choices score_norm none snorm asnorm
 export enroll_set=enroll protocols="all trials" embeddings=
 
 best_preset() {
-  option feature rcc,rcc_linear
+  option feature rcc,rcc_linear,rcc_low,rcc_high,mfcc_normal
   option systems supervector_nap
   option fuse true
   option augment reverb,eq,noise
   option max_utterances 4000
   option train_subsample 1
   option compress true
+  option num_components 192
   option cohort_top 150
 }
 

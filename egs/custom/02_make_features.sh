@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # data/{fit,rest,final,calibration}, and then features with deltas, of the frames that hold speech.
 . "$(dirname "$0")/../../local/custom_systems.sh"
+. "$SPKREC_ROOT/local/custom_front_ends.sh"
 
 prepare() {
   case $1 in
@@ -15,19 +16,12 @@ prepare() {
 side_by_side prepare plan rate
 [ -z "$embeddings" ] || exit 0
 [ "$sample_rate" != auto ] || sample_rate=$(<data/rate)
+case $sample_rate in '' | 0* | *[!0-9]*) die "--sample-rate is auto or a whole number of Hz, not '$sample_rate'" ;; esac
 
 # The front end's options go in a file, since the trained system needs them too.
 describe_front_end() {
-  local more settings=("--feature=${feature%_*}" "--sample-frequency=$sample_rate" --high-freq=-400
-    --round-to-power-of-two=false --vad-energy-threshold=4 --center --cmn-window=300)
-  # A recording's mean holds both the microphone and the voice, so only part of it is removed.
-  case $feature in
-  mfcc | plp) settings+=("--num-ceps=$num_ceps" --num-mel-bins=30 --cmn-share=0.5) ;;
-  ssc) settings+=("--num-mel-bins=$num_ceps" --cmn-share=0.5) ;;
-  glomm | pitch) settings+=(--delta-order=0 --cmn=none) ;;
-  rcc*) settings+=("--num-ceps=$num_ceps" --num-mel-bins=30 --cmn-share=0.65 --vad-energy-mean-scale=0 --vad-range=8) ;;
-  esac
-  [ "$feature" != rcc_linear ] || settings+=(--frequency-scale=linear --num-mel-bins=32 --root-levelling=0.7)
+  local more settings
+  front_end "$feature" "$sample_rate" "$num_ceps"
   read -ra more <<<"$feature_options"
   mkdir -p "$exp"
   update_file "$exp/front_end.conf" "$(printf '%s\n' "${settings[@]}" ${more[@]+"${more[@]}"})"

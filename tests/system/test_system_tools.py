@@ -15,6 +15,7 @@ import soxr
 from helpers import read_results, run_recipe
 from spkrec.corpora.synthetic import RATE
 
+FRONT_ENDS = ("rcc", "rcc_linear", "rcc_low", "rcc_high", "mfcc_normal")
 ANY = "--threshold=-1000"
 
 
@@ -222,13 +223,13 @@ def test_a_newer_format_and_a_folder_that_is_no_system(spkrec, pair, clips):
 
 
 def test_packing_again_never_strands_enrolled_speakers(spkrec, trained, pair):
-    branches = [trained / f"exp/{name}/supervector_nap/branch.mdl" for name in ("rcc", "rcc_linear")]
+    branches = [trained / f"exp/{name}/supervector_nap/branch.mdl" for name in FRONT_ENDS]
     before = {path: path.read_bytes() for path in Path(pair).iterdir()}
     spkrec("pack-system", trained / "exp/calibration.mdl", *branches, pair)
     assert "has enrolled speakers" in spkrec.fails(
         "pack-system", trained / "exp/calibration.mdl", *branches[::-1], pair
     )
     assert before == {path: path.read_bytes() for path in Path(pair).iterdir()}
-    assert "is for 2 branches" in spkrec.fails(
+    assert "is for 5 branches" in spkrec.fails(
         "pack-system", trained / "exp/calibration.mdl", branches[0], "new"
     )

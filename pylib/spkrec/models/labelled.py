@@ -30,7 +30,8 @@ class Labelled:
         """Each vector as a speaker of its own, in order."""
         return cls(vectors, np.arange(len(vectors)), tuple(f"{row:09}" for row in range(len(vectors))))
 
-    def joined(self, other: "Labelled") -> "Labelled":
+    def joined(self, other: "Labelled", name: str) -> "Labelled":
+        require(other.vectors.shape[1] == self.vectors.shape[1], f"{name}: its vectors are of another size")
         names = [part.speakers[label] for part in (self, other) for label in part.labels]
         both = Labelled.from_names(np.vstack([self.vectors, other.vectors]), names, self.keys + other.keys)
         return replace(both, sessions=self.sessions + other.sessions)

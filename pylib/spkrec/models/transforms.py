@@ -54,18 +54,25 @@ class Transform:
     dimension: int
     layers: tuple[Layer, ...]
 
-    def apply(self, vectors: Array) -> Array:
+    @property
+    def output_dimension(self) -> int:
+        return [self.dimension, *(item.matrix.shape[1] for item in self.layers if item.matrix is not None)][
+            -1
+        ]
+
+    def apply(self, vectors: Array, *, overwrite: bool = False) -> Array:
         if vectors.shape[1] != self.dimension:
             raise SpkrecError(
                 f"the vectors have {vectors.shape[1]} dimensions, but the model takes {self.dimension}"
             )
-        blocks = []
-        for block in spans(max(1, len(vectors)), max(1, _BLOCK_CELLS // self.dimension)):
+        shape = len(vectors), self.output_dimension
+        result = vectors if overwrite and shape == vectors.shape else np.empty(shape, vectors.dtype)
+        for block in spans(len(vectors), max(1, _BLOCK_CELLS // self.dimension)):
             part = vectors[block].astype(np.float64)
             for layer in self.layers:
                 part = layer.apply(part)
-            blocks.append(part.astype(vectors.dtype))
-        return np.concatenate(blocks)
+            result[block] = part
+        return result
 
 
 def _fit_layer(step: str, data: Labelled, settings: TransformSettings) -> Layer:
@@ -92,5 +99,6 @@ def fit_transform(data: Labelled, settings: TransformSettings) -> tuple[Transfor
     for step in [] if steps in ("", "none") else steps.split(","):
         require(step in STEPS, f"unknown transform '{step}'; choose from {', '.join(STEPS)}, or none")
         layers.append(_fit_layer(step, data, settings))
-        data = data.with_vectors(Transform(data.vectors.shape[1], (layers[-1],)).apply(data.vectors))
+        latest = Transform(data.vectors.shape[1], (layers[-1],))
+        data = data.with_vectors(latest.apply(data.vectors, overwrite=len(layers) > 1))
     return Transform(dimension, tuple(layers)), data

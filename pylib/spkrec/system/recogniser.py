@@ -1,7 +1,6 @@
 """The models of a trained system, from the front ends to the calibration."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -57,11 +56,6 @@ class Recogniser:
     def highest_frequency(self) -> float:
         return max(item.front_end.band[1] for item in self.branches)
 
-    @cached_property
-    def _total_ends(self) -> Array:
-        transforms = [item.back_end.transform for item in self.branches]
-        return np.cumsum([item.apply(np.zeros((1, item.dimension))).size for item in transforms])
-
     def _embed(self, samples: Array) -> list[tuple[BackEnd, Array]]:
         front_ends = {item.front_end for item in self.branches}
         frames = {front_end: front_end.extract([samples])[0] for front_end in front_ends}
@@ -72,7 +66,8 @@ class Recogniser:
         return np.hstack([back_end.transform.apply(vector)[0] for back_end, vector in self._embed(samples)])
 
     def model(self, total: Array, count: int) -> Array:
-        parts = zip(self.branches, np.split(total, self._total_ends[:-1]), strict=True)
+        ends = np.cumsum([item.back_end.transform.output_dimension for item in self.branches])
+        parts = zip(self.branches, np.split(total, ends[:-1]), strict=True)
         return np.hstack([branch.model(part, count) for branch, part in parts])
 
     def probes(self, samples: Array) -> list[Array]:

@@ -11,7 +11,7 @@ Sizes shrink to what the speakers can support. See also score-trials and score-s
 
 from dataclasses import asdict
 
-from spkrec.errors import blaming, require
+from spkrec.errors import blaming
 from spkrec.io.models import save_model
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
@@ -38,11 +38,10 @@ def run(args: Args) -> None:
     settings, cohort, lost = chosen(BackEndSettings, args), chosen(CohortSettings, args), read_keys(args.lost)
     clean = data = read_labelled(args.rspecifier, args.utt2spk, lost, args.utt2session)
     for name in args.augmented:
-        copies = read_labelled(name, args.utt2spk, lost, args.utt2session)
-        require(copies.vectors.shape[1] == data.vectors.shape[1], f"{name}: its vectors are of another size")
-        data = data.joined(copies)
+        data = data.joined(read_labelled(name, args.utt2spk, lost, args.utt2session), name)
+    clean = clean.with_vectors(data.vectors[: len(clean.labels)])  # frees its own copy
     with blaming(args.utt2spk):
         back_end = cohort.normalising(train_back_end(data, settings), clean)
     save_model(args.backend, back_end, asdict(settings) | asdict(cohort))
-    before, after = data.vectors.shape[1], back_end.transform.apply(data.vectors[:1]).shape[1]
+    before, after = data.vectors.shape[1], back_end.transform.output_dimension
     say(f"{len(data.labels)} vectors of {len(data.speakers)} speakers; {before} to {after} dimensions")
