@@ -10,7 +10,13 @@ front_end() {
   rcc*) settings+=("--num-ceps=$3" --num-mel-bins=30 --cmn-share=0.65) ;;
   *) settings+=("--num-ceps=$3" --num-mel-bins=30 --cmn-share=0.5) ;;
   esac
-  case $1 in rcc* | mfcc_normal) settings+=(--vad-energy-mean-scale=0 --vad-range=8) ;; esac
+  # Speech is the loud frames and their neighbours. Energy is taken after pre-emphasis, so hum does not count.
+  case $1 in
+  rcc* | mfcc_normal)
+    settings+=(--raw-energy=false --vad-energy-mean-scale=0 --vad-range=5.5 --vad-frames-context=4
+      --vad-proportion-threshold=0.1)
+    ;;
+  esac
   # Variants that err in other ways than rcc does, for fusion. A later option overrides an earlier one.
   case $1 in
   rcc_linear) settings+=(--frequency-scale=linear --num-mel-bins=32 --root-levelling=0.7) ;;

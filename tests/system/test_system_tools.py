@@ -12,7 +12,7 @@ import pytest
 import soundfile
 import soxr
 
-from helpers import read_results, run_recipe
+from helpers import read, read_results, run_recipe
 from spkrec.corpora.synthetic import RATE
 
 FRONT_ENDS = ("rcc", "rcc_linear", "rcc_low", "rcc_high", "mfcc_normal")
@@ -109,6 +109,18 @@ def test_any_format_rate_and_channel(spkrec, pair, clips):
     ]
     assert rows(spkrec("identify", pair, "ann.mp3"))[0][1] == "Ann"
     assert "--channel=2, but it has 2" in spkrec.fails("identify", "--channel=2", pair, "call.flac")
+
+
+def test_mains_hum_does_not_make_pauses_count_as_speech(spkrec, trained, clips):
+    padded = np.pad(soundfile.read(clips(0)[0])[0], RATE)
+    soundfile.write("clean.wav", padded, RATE)
+    soundfile.write(
+        "hum.wav", padded + 0.3 * padded.std() * np.sin(np.arange(len(padded)) * 2 * np.pi * 50 / RATE), RATE
+    )
+    Path("wav.scp").write_text("clean clean.wav\nhum hum.wav\n")
+    spkrec("compute-features", f"--config={trained}/exp/rcc/front_end.conf", "scp:wav.scp", "ark:feats.ark")
+    clean, hum = map(len, read("ark:feats.ark").values())
+    assert hum == pytest.approx(clean, abs=5) and clean < 290
 
 
 def test_windows(spkrec, pair, clips):

@@ -97,5 +97,6 @@ def histogram_plot(item: Measurement) -> str:
             alpha=0.55,
             label=label,
         )
-    axes.legend(loc="upper left")
+    axes.margins(y=0.2)
+    axes.legend(loc="upper left", ncols=2)
     return as_svg(axes)
