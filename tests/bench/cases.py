@@ -242,7 +242,7 @@ SCORES = [
 BRANCH, RECORDING = "trained/exp/rcc", "ten minutes at 44.1 kHz in stereo"
 SYSTEM = [
     Case(
-        "one of `best`'s three",
+        "one of `best`'s five",
         f"spkrec pack-branch --config={BRANCH}/front_end.conf {BRANCH}/ubm.mdl {BRANCH}/*/backend.mdl out/a",
     ),
     Case("`best`", "spkrec pack-system trained/exp/calibration.mdl trained/exp/*/*/branch.mdl out/a"),

@@ -39,8 +39,8 @@ def repeated(data, copies):
     return combine(map(renamed, range(copies)))
 
 
-def tenfold(corpus, scratch):
-    """The i-vector and extended-supervector systems on the corpus, and on ten copies of its sets."""
+def tenfold(corpus, scratch, systems_run=("supervector_nap", "ivector_plda", "extended")):
+    """The best preset, and the i-vector and extended systems, on the corpus, and on ten copies of its sets."""
     trials = (corpus / "trials").read_text().splitlines()
     for copies in (1, 10):
         own, work = scratch / f"corpus{copies}", scratch / "work"
@@ -52,14 +52,14 @@ def tenfold(corpus, scratch):
             for line in trials
         )
         (own / "trials").write_text("\n".join(lines))
-        for systems in ("ivector_plda", "extended"):
+        for systems in systems_run:
             command = [
                 ROOT / "egs/custom/run.sh",
                 "--corpus",
                 own,
                 "--work",
                 work,
-                "--preset=ivector",
+                f"--preset={'best' if systems == 'supervector_nap' else 'ivector'}",
                 f"--systems={systems}",
             ]
             show(f"{systems}, {copies} times the corpus", run := timed(command))

@@ -15,14 +15,17 @@ from spkrec.io.lookalikes import require_known
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.io.trials import read_trials, write_scores
-from spkrec.io.vectors import check_accounted_for, read_vectors
-from spkrec.log import say
+from spkrec.io.vectors import listed_entries, stack_vectors
 from spkrec.models.labelled import Labelled
+from spkrec.parallel import batched
 from spkrec.scoring.trials import LOST_SCORE
+from spkrec.tools.common.mapping import say_count
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_enrolment, read_enrolment, start_scoring
 
 GROUP = "Scores and results"
+
+_CELLS_AT_ONCE = 1 << 24
 
 
 def configure(parser: Parser) -> None:
@@ -38,6 +41,8 @@ def _models(args: Args, wanted: list[str]) -> Labelled:
     utterances = set(wanted).difference(speaker_of.values())
     known = [*speaker_of, *speaker_of.values()]
     require_known(utterances, known, f"{args.trials}: {args.utt2spk} has no speaker or utterance")
+    if not utterances:
+        return enrolled
     alone = [row for row, key in enumerate(enrolled.keys) if key in utterances]
     names = [speaker_of[key] for key in enrolled.keys] + [enrolled.keys[row] for row in alone]
     return Labelled.from_names(np.vstack([enrolled.vectors, enrolled.vectors[alone]]), names)
@@ -49,18 +54,13 @@ def run(args: Args) -> None:
     trials = trials[len(trials) * (job - 1) // jobs : len(trials) * job // jobs]
     models, table = _models(args, trials.models), Table(args.test)
     scoring = start_scoring(args, models)
-    keys, tests = read_vectors(table)
-    check_accounted_for(trials.tests, keys, read_keys(args.lost), table.name)
-    model, test = (
-        positions(trials.models, models.speakers)[trials.model],
-        positions(trials.tests, keys)[trials.test],
-    )
-    present = (model >= 0) & (test >= 0)
-    model, test, scores = model[present], test[present], np.full(len(trials), LOST_SCORE)
-    # Normalising a test costs more than scoring it, and a table may hold many that no trial names.
-    is_named = np.zeros(len(tests), bool)
-    is_named[test] = True
-    with blaming(table.name):
-        scores[present] = scoring.listed(tests[is_named], model, (is_named.cumsum(dtype=np.int32) - 1)[test])
+    model, scores = positions(trials.models, models.speakers)[trials.model], np.full(len(trials), LOST_SCORE)
+    named = listed_entries(table, set(trials.tests), read_keys(args.lost))
+    for batch in batched(named, _CELLS_AT_ONCE, lambda entry: entry[1].size):
+        keys, tests = stack_vectors(batch, table.name)
+        test = positions(trials.tests, keys)[trials.test]
+        present = (model >= 0) & (test >= 0)
+        with blaming(table.name):
+            scores[present] = scoring.listed(tests, model[present], test[present])
     write_scores(args.scores, trials, scores)
-    say(f"done {present.sum()}, failed {len(trials) - present.sum()}")
+    say_count(int((scores > LOST_SCORE).sum()), int((scores <= LOST_SCORE).sum()))
