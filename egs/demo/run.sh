@@ -6,7 +6,7 @@
 option num_components 64
 option rank 40
 option ivector_iterations 4
-option systems ivector_plda,ivector_cosine,extended,ldrl,gmm_ubm
+option systems supervector_nap,ivector_plda,ivector_cosine,extended,ldrl,gmm_ubm
 apply_preset "$@"
 start_recipe "$@"
 [ -z "$corpus" ] || die "the demo makes its own corpus; egs/custom/run.sh takes yours"

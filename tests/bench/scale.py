@@ -68,8 +68,8 @@ def tenfold(corpus, scratch, systems_run=("supervector_nap", "ivector_plda", "ex
             hours = (
                 sum(
                     float(seconds)
-                    for path in work.glob("data/*/utt2dur")
-                    for seconds in read_map(str(path)).values()
+                    for name in ("train", "enroll", "test")
+                    for seconds in read_map(f"{work}/data/{name}/utt2dur").values()
                 )
                 / 3600
             )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,7 @@ class SpeakerStore:
         """`system` is the checksum of the models, without which the speakers' vectors mean nothing."""
         self._path, self.system = path, system
         self._blocks: dict[tuple[tuple[int, int], ...], Block] = {}
+        self._loading = Lock()
 
     @contextmanager
     def _transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -80,7 +82,7 @@ class SpeakerStore:
     def blocks(self) -> list[Block]:
         """Everyone's models as they stand now. Only the blocks that have changed are read again."""
         blocks = {}
-        with self._transaction() as database:
+        with self._loading, self._transaction() as database:
             versions = database.execute(
                 "SELECT id, model_checksum FROM speakers INDEXED BY versions ORDER BY id"
             ).fetchall()
@@ -91,7 +93,7 @@ class SpeakerStore:
                 )
                 is_whole = len(blocks[key].names) == len(key)
                 require(is_whole, f"{self._path}: damaged: its index and its speakers disagree")
-        self._blocks = blocks
+            self._blocks = blocks
         return list(blocks.values())
 
     def one(self, name: str) -> Block:
