@@ -4,6 +4,7 @@
 
 if [ -z "$final" ]; then
   echo "  ${branches[0]} cannot make a trained system, so exp/scores.txt is not calibrated"
+  [ ! -d exp/system ] || echo "  exp/system is from an earlier run"
   here exp/scores.txt concatenate "exp/${branches[0]}/scores.txt" exp/scores.txt
   exit
 fi

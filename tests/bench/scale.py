@@ -40,7 +40,7 @@ def repeated(data, copies):
 
 
 def tenfold(corpus, scratch, systems_run=("supervector_nap", "ivector_plda", "extended")):
-    """The best preset, and the i-vector and extended systems, on the corpus, and on ten copies of its sets."""
+    """The best preset, and the i-vector and extended systems, on the corpus and on ten copies of it."""
     trials = (corpus / "trials").read_text().splitlines()
     for copies in (1, 10):
         own, work = scratch / f"corpus{copies}", scratch / "work"

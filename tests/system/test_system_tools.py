@@ -32,7 +32,14 @@ def pair(spkrec, system, clips):
 
 def test_small_data_is_split_and_sized_and_the_run_says_how(trained):
     output, page = (trained / "output").read_text(), (trained / "exp/report.html").read_text()
-    for text in ("had no split", "last third", "64 Gaussians", "5 of the 10 training", "could not cross"):
+    for text in (
+        "had no split",
+        "last third",
+        "128 Gaussians",
+        "10 of the 10 training",
+        "Real strangers",
+        "could not cross",
+    ):
         assert text in output and text in page
     assert all(title in page for title in ("Calibration: all fusion", "Names and unknowns"))
     results = read_results(trained)

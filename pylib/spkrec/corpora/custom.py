@@ -112,7 +112,10 @@ def prepare_custom(corpus: str, output: str, read: Callable[[str], DataDir]) -> 
     notes: list[str] = []
     if folders or trials:
         missing = " and ".join(name for name in SETS if name not in folders)
-        require(not missing, f"{corpus}: it needs the folders train, enroll and test, and lacks {missing}")
+        complaint = f"{corpus}: it needs the folders train, enroll and test, and lacks {missing}"
+        require(
+            not missing, f"{complaint}; to have one folder of speakers split, give none of them such a name"
+        )
         sets = {name: read(folder) for name, folder in folders.items()}
     else:
         data = with_durations(read(corpus))

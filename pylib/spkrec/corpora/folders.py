@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from spkrec import records
-from spkrec.errors import SpkrecError, require
+from spkrec.errors import SpkrecError, require, some
 from spkrec.io.audio import AUDIO_SUFFIXES, read_duration
 from spkrec.io.datadir import DataDir
 from spkrec.io.files import fetching_ahead
@@ -15,6 +15,7 @@ from spkrec.io.segments import Segment
 from spkrec.log import say
 
 _HEADER_BYTES = 8192
+_UNREAD_SUFFIXES = (".m4a", ".mp4", ".aac", ".wma", ".aif", ".aiff", ".amr", ".webm")
 
 
 def as_key(name: str) -> str:
@@ -31,9 +32,14 @@ def find_child(folder: str, name: str) -> str | None:
     return os.path.join(folder, matches[0]) if matches else None
 
 
+def _is_shown(folder: str) -> bool:
+    return not folder.startswith(".") and folder != "__MACOSX"
+
+
 def find_audio(root: str) -> Iterator[str]:
     """Audio files' paths from `root`, sorted, through links. Says how many other files it passed over."""
     passed, visited = 0, set()
+    unread: list[str] = []
 
     def fail(error: OSError) -> None:
         raise error
@@ -44,9 +50,10 @@ def find_audio(root: str) -> Iterator[str]:
             os.path.realpath(folder) not in visited, f"{folder}: a link leads to this folder a second time"
         )
         visited.add(os.path.realpath(folder))
-        shown = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+        shown = sorted(name for name in folders if _is_shown(name))
         audio = sorted(name for name in files if name.lower().endswith(AUDIO_SUFFIXES) and name[0] != ".")
         passed += len(folders) + len(files) - len(shown) - len(audio)
+        unread += [os.path.join(folder, name) for name in files if name.lower().endswith(_UNREAD_SUFFIXES)]
         folders[:] = shown
         for name in audio:
             path = os.path.join(folder, name)
@@ -57,6 +64,8 @@ def find_audio(root: str) -> Iterator[str]:
             yield os.path.relpath(path, root)
     if passed:
         say(f"{root}: passed over {passed} hidden or non-audio files")
+    if unread:
+        say(f"warning: to use {some(sorted(unread))}, convert them to WAV or FLAC, as ffmpeg can")
 
 
 def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir:
@@ -75,6 +84,10 @@ def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir
     require(
         sources, f"{root}: it has no wav.scp, and no audio ({' '.join(AUDIO_SUFFIXES)}) in speakers' folders"
     )
+    heard = set(speakers.values())
+    children = (child for child in os.scandir(root) if child.is_dir() and _is_shown(child.name))
+    if empty := sorted(child.name for child in children if as_key(child.name) not in heard):
+        say(f"warning: {root}: there is no audio for {some(empty)}")
     return DataDir({"wav.scp": sources, "utt2spk": speakers, "utt2session": sessions})
 
 

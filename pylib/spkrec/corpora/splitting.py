@@ -1,14 +1,13 @@
 """Splitting one set of recordings: into enrolment and tests, and long recordings into pieces."""
 
-from statistics import median
-
-from spkrec.errors import require
+from spkrec.errors import require, some
 from spkrec.io.datadir import DataDir, group_by_value
 from spkrec.io.segments import Segment
 
 _FEW_UTTERANCES, _WANTED_UTTERANCES = 4, 12
 _PIECE_SECONDS = 4.0
 _TEST_SHARE = 1 / 3
+ONE_TO_CUT = "one of 8 s to cut up (for a command in wav.scp, utt2dur must give its length)"
 
 
 def sessions_by_speaker(data: DataDir) -> dict[str, list[list[str]]]:
@@ -23,22 +22,21 @@ def sessions_by_speaker(data: DataDir) -> dict[str, list[list[str]]]:
 def cut_if_few(data: DataDir) -> tuple[DataDir, list[str]]:
     """Where speakers have few recordings, cut the long ones up. Also gives what to say of that."""
     groups = group_by_value(data.speaker_of)
-    if (
-        not {"wav.scp", "utt2dur"} <= data.files.keys()
-        or median(map(len, groups.values())) >= _FEW_UTTERANCES
-    ):
+    if not {"wav.scp", "utt2dur"} <= data.files.keys():
+        return data, []
+    few = (key for keys in groups.values() if len(keys) < _FEW_UTTERANCES for key in keys)
+    if all(float(data.files["utt2dur"][key]) < 2 * _PIECE_SECONDS for key in few):
         return data, []
     pieces: dict[str, tuple[str, Segment]] = {}
     for keys in groups.values():
+        wanted = -(-_WANTED_UTTERANCES // len(keys)) if len(keys) < _FEW_UTTERANCES else 1
         for key in keys:
             seconds = float(data.files["utt2dur"][key])
-            count = max(1, min(int(seconds / _PIECE_SECONDS), -(-_WANTED_UTTERANCES // len(keys))))
+            count = max(1, min(int(seconds / _PIECE_SECONDS), wanted))
             whole = Segment.parse(data.files.get("segments", {}).get(key, f"{key} 0 -1"))
             for index in range(count):
                 start, end = (whole.start + seconds * (index + side) / count for side in (0, 1))
                 pieces[f"{key}#{index:02}" if count > 1 else key] = key, Segment(whole.recording, start, end)
-    if len(pieces) == len(data.speaker_of):
-        return data, []
     files = {
         name: {piece: data.files[name][key] for piece, (key, _) in pieces.items()}
         for name in {"utt2spk", "utt2session"} & data.files.keys()
@@ -48,7 +46,7 @@ def cut_if_few(data: DataDir) -> tuple[DataDir, list[str]]:
         key: f"{part.recording} {part.start:.3f} {part.end:.3f}" for key, (_, part) in pieces.items()
     }
     files["utt2dur"] = {key: f"{part.end - part.start:.3f}" for key, (_, part) in pieces.items()}
-    note = f"Speakers have few recordings, so the {len(data.speaker_of)} were cut into {len(pieces)} pieces."
+    note = f"Some speakers have few recordings, so {len(data.speaker_of)} were cut into {len(pieces)} pieces."
     return DataDir(files), [note]
 
 
@@ -59,12 +57,18 @@ def split_for_testing(data: DataDir) -> tuple[DataDir, DataDir, list[str]]:
     for *earlier, last in speakers.values():
         tests.update(last if earlier else last[len(last) - round(_TEST_SHARE * len(last)) :])
     require(len(speakers) > 1, "there is only one speaker, and so no one to tell apart")
-    require(tests, "no speaker has two recordings, or one of 8 s, so nothing can be kept for testing")
+    require(tests, f"nothing can be kept for testing: no speaker has two recordings, or {ONE_TO_CUT}")
     crossing = sum(len(sessions) > 1 for sessions in speakers.values())
     rules = {
         "the last session": crossing,
-        "the last third of the only session, which flatters the results,": len(speakers) - crossing,
+        "the last third of the only session, which flatters the results,": len(
+            {data.speaker_of[key] for key in tests}
+        )
+        - crossing,
     }
     described = " and ".join(f"{rule} of {count} speakers" for rule, count in rules.items() if count)
-    notes.append(f"The corpus had no split. The tests are {described}; the rest both trains and enrols.")
+    notes.append(
+        f"The corpus had no split, and its speakers are {some(list(speakers))}. "
+        f"The tests are {described}; the rest both trains and enrols."
+    )
     return data.subset(data.speaker_of.keys() - tests), data.subset(tests), notes

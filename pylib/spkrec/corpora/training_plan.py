@@ -1,6 +1,6 @@
 """Which of a training set's utterances fit the models, and which calibrate them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from random import Random
@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from spkrec.arrays import evenly_spaced, positions
-from spkrec.corpora.splitting import cut_if_few, sessions_by_speaker
+from spkrec.corpora.splitting import ONE_TO_CUT, cut_if_few, sessions_by_speaker
 from spkrec.errors import require
 from spkrec.io.datadir import DataDir
 from spkrec.models.backends import ENOUGH_SPEAKERS
@@ -20,6 +20,7 @@ _LEAST_HELD_OUT, _LEAST_CROSSING, _WANTED_HELD_OUT = 2, 4, 20
 _PLENTY = 40
 _MOST_SESSIONS, _TESTS_PER_SESSION, _ENROLLED_PER_SESSION = 4, 12, 8
 _UTTERANCES_PER_TURN = 4
+_FEW_FOR_STRANGERS = 6
 
 
 @dataclass(frozen=True)
@@ -64,18 +65,27 @@ def _without(data: DataDir, speakers: Iterable[str]) -> DataDir:
     return data.subset([key for key, speaker in data.speaker_of.items() if speaker not in held])
 
 
-def _choose(data: DataDir, settings: PlanSettings) -> tuple[dict[str, list[list[str]]], bool]:
-    """The speakers to calibrate on, with their sessions, and whether each has several."""
+def _choose(
+    data: DataDir, settings: PlanSettings, enrolled: Collection[str]
+) -> tuple[dict[str, list[list[str]]], bool, bool]:
+    """The speakers to calibrate on, with their sessions; whether each has several; whether held out."""
     everyone = sessions_by_speaker(data)
     crossing = [name for name, sessions in everyone.items() if len(sessions) > 1]
     crosses = len(crossing) >= min(_LEAST_CROSSING, len(everyone))
     able = crossing if crosses else [name for name, parts in everyone.items() if sum(map(len, parts)) > 1]
-    require(len(able) > 1, "training needs at least two speakers who have two utterances each, or one of 8 s")
-    most = min(settings.calibration_speakers, len(everyone) // 2, max(_WANTED_HELD_OUT, len(everyone) // 4))
-    chosen = Random(settings.seed).sample(
-        able, min(len(able), most if most >= _LEAST_HELD_OUT else len(able))
+    require(
+        len(able) > 1, "training needs at least two speakers who have two utterances each, or " + ONE_TO_CUT
     )
-    return {name: everyone[name] for name in sorted(chosen)}, crosses
+    most = min(settings.calibration_speakers, len(everyone) // 2, max(_WANTED_HELD_OUT, len(everyone) // 4))
+    most = min(most, len(able))
+    # A back end of few speakers scores them far below others, so the enrolled must be all in or all out.
+    is_apart = most >= _LEAST_HELD_OUT and (
+        len(everyone) - most >= ENOUGH_SPEAKERS or everyone.keys().isdisjoint(enrolled)
+    )
+    chosen = Random(settings.seed).sample(
+        able, most if is_apart else min(len(able), settings.calibration_speakers)
+    )
+    return {name: everyone[name] for name in sorted(chosen)}, crosses, is_apart
 
 
 def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[str, str], Trials]:
@@ -99,20 +109,21 @@ def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[s
     return enrolment, same[np.flatnonzero(~pairs.target)]
 
 
-def plan_training(data: DataDir, settings: PlanSettings) -> Plan:
+def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[str] = ()) -> Plan:
+    """`enrolled` names the speakers whom the system is meant for."""
     data, notes = cut_if_few(data)
-    everyone, (held, crosses) = set(data.speaker_of.values()), _choose(data, settings)
+    everyone, (held, crosses, is_apart) = set(data.speaker_of.values()), _choose(data, settings, enrolled)
     enrolment, trials = _trials(held, crosses)
-    left = len(everyone) - len(held)
-    rest = _sampled(_without(data, held) if left > 1 else data, settings.max_utterances, settings.seed)
+    left = len(everyone) - len(held) if is_apart else 0
+    rest = _sampled(_without(data, held) if is_apart else data, settings.max_utterances, settings.seed)
     if settings.wholly and left >= _PLENTY:
         fit, how = rest, "held out of training"
     else:
         fit = _sampled(data, settings.max_utterances, settings.seed)
         if fit is not data:
             fit = data.subset({*fit.speaker_of, *rest.speaker_of, *trials.tests})
-        how = "held out of the back ends, but not of the UBM and extractors"
-        how = how if left > 1 else "which also train the system, as there are too few to hold any out"
+        how = "held out of the back ends only"
+        how = how if is_apart else "which also train the system, as there are too few to hold any out"
     notes.append(
         f"Calibration is fitted on {len(held)} of the {len(everyone)} training speakers, {how}. "
         + (
@@ -123,6 +134,11 @@ def plan_training(data: DataDir, settings: PlanSettings) -> Plan:
         )
         + (" With so few speakers, the likelihood ratios are rough." if len(held) < _WANTED_HELD_OUT else "")
     )
+    if not is_apart:
+        notes.append(
+            "Real strangers will get a name more often than the report estimates"
+            + (", and with so few speakers nearly always." if len(everyone) < _FEW_FOR_STRANGERS else ".")
+        )
     if len(rest.speaker_of) == settings.max_utterances:
         notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")
     # A back end of a few speakers changes too much with a few more for its calibration to carry over.

@@ -33,6 +33,7 @@ _PER_FRAME = ("mfcc", "plp")
 class FrontEnd(CmvnSettings, DeltaSettings, RootSettings, PulseSettings, PlpSettings):
     feature: str = setting("mfcc", "kind of feature", choices=tuple(FEATURES))
     vad: bool = setting(True, "keep only the frames that the energy detector calls speech")
+    cmn_voiced: bool = setting(False, "take means over those frames alone, rather than as Kaldi does")
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)
 
     def extract(self, utterances: list[Array]) -> list[Array]:
@@ -55,5 +56,7 @@ class FrontEnd(CmvnSettings, DeltaSettings, RootSettings, PulseSettings, PlpSett
         if (count := int(voiced.sum())) < self.min_frames:
             cause = "silent" if count == 0 and len(voiced) else "too short"
             raise NoSpeechError(f"{cause}: {count} of {len(voiced)} frames hold speech")
+        if self.vad and self.cmn_voiced:
+            return normalise(add_deltas(values, self).compress(voiced, axis=0), self)
         frames = normalise(add_deltas(values, self), self)
         return frames.compress(voiced, axis=0) if self.vad else frames

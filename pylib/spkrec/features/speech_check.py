@@ -14,20 +14,24 @@ LEAST_BANDWIDTH = 0.75
 _LOUD = VadSettings(vad_energy_threshold=7, vad_energy_mean_scale=0, vad_range=6)
 _LEAST_SECONDS = 0.25
 _SMOOTHED_FRAMES = 7
+_LOUDEST_FRAMES = 150
 _BAND_FLOOR = 3e-3
 _LEAST_CHANGE_DECIBELS = 2.0
-_HIGH_BAND_HERTZ = 4400
+_HIGH_BAND_HERTZ = 5000
 _LEAST_HIGH_SHARE = 1e-5
 
 
-def spectral_change(bands: Array, loud: Array) -> float:
+def spectral_change(bands: Array, loud: Array, log_energy: Array) -> float:
     """The liveliest band's deviation in dB, over the loud frames, apart from changes of loudness."""
     edge = _SMOOTHED_FRAMES // 2
     padded = np.pad(bands * loud[:, None], ((edge, edge), (0, 0)))
     smoothed = sliding_window_view(padded, _SMOOTHED_FRAMES, axis=0).sum(axis=2)[loud] + EPSILON
     shapes = 10 * np.log10(smoothed / smoothed.sum(axis=1, keepdims=True) + _BAND_FLOOR)
-    low, high = np.percentile(shapes, [16, 84], axis=0)
-    return float(np.max(high - low) / 2)
+    # Long, noisy pauses can outnumber the speech, which then shows only in the loudest frames.
+    loudest = shapes[np.argsort(log_energy[loud])[-_LOUDEST_FRAMES:]]
+    return max(
+        float(np.ptp(np.percentile(part, [16, 84], axis=0), axis=0).max() / 2) for part in (shapes, loudest)
+    )
 
 
 def speech_fault(samples: Array, rate: int) -> str:
@@ -42,7 +46,11 @@ def speech_fault(samples: Array, rate: int) -> str:
     loud = voiced_frames(log_energy, _LOUD)
     if (seconds := loud.sum() * settings.frame_shift / 1000) < _LEAST_SECONDS:
         return f"it has only {seconds:.2f} s of sound" if seconds else "it is silent"
-    return "it is a steady noise or tone" if spectral_change(bands, loud) < _LEAST_CHANGE_DECIBELS else ""
+    return (
+        "it is a steady noise or tone"
+        if spectral_change(bands, loud, log_energy) < _LEAST_CHANGE_DECIBELS
+        else ""
+    )
 
 
 def high_band_share(samples: Array, rate: int) -> float:

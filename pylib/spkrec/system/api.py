@@ -132,13 +132,22 @@ class System:
         with naming(audio):
             samples = self._ear.read(audio, rate, channel)
             self._ear.check_bandwidth(samples)
+        is_heard = False
         for start, end in pairwise([*range(0, max(1, len(samples) - step // 2), step), len(samples)]):
             try:
                 self._ear.check_speech(samples[start:end])
                 decision = self._rank(blocks, samples[start:end], threshold, top)
+                is_heard = True
             except NoSpeechError:
                 decision = None
             yield Window(start / self.rate, end / self.rate, decision)
+        if not is_heard:
+            with naming(audio):
+                raise NoSpeechError("no speech in any window")
+
+    def require_enrolled(self, name: str | None = None) -> None:
+        """Raise unless that speaker, or anyone at all, is enrolled. It also loads them ahead of use."""
+        self._candidates(name)
 
     def _candidates(self, name: str | None) -> list[Block]:
         blocks = self._store.blocks() if name is None else [self._store.one(checked_name(name))]

@@ -19,6 +19,8 @@ _LOUDEST_FLOAT = 16
 
 
 def naming(audio: Audio) -> blaming:
+    is_audio = isinstance(audio, str | os.PathLike | np.ndarray)
+    require(is_audio, f"audio is one path or one NumPy array, and not a {type(audio).__name__}")
     return blaming("the array" if isinstance(audio, np.ndarray) else os.fspath(audio))
 
 

@@ -54,6 +54,9 @@ class SpeakerStore:
         if writing and not os.path.exists(self._path):
             Path(self._path).touch(0o600)  # voices are biometric data
         is_new = not os.path.exists(self._path)
+        require(
+            is_new or os.access(self._path, os.R_OK), f"{self._path}: only its owner may read it; see chmod"
+        )
         try:
             with closing(sqlite3.connect(":memory:" if is_new else self._path, _WAIT_SECONDS)) as database:
                 database.execute("PRAGMA secure_delete = ON")

@@ -3,16 +3,15 @@
 Example:
   spkrec choose-rate data/train/wav.scp rate
 
-Writes 8000 if most of a few, evenly spread, are at a telephone's rate or near it, and otherwise 16000.
+Writes 8000 if two of eleven, evenly spread, have a telephone's bandwidth or near it, and otherwise 16000.
 """
 
 from contextlib import suppress
-from statistics import median_low
 
 from spkrec.arrays import evenly_spaced
 from spkrec.errors import SpkrecError
-from spkrec.features.speech_check import LEAST_BANDWIDTH, TELEPHONE_RATE
-from spkrec.io.audio import stored_rate
+from spkrec.features.speech_check import LEAST_BANDWIDTH, TELEPHONE_RATE, lacks_high_band
+from spkrec.io.audio import AudioSettings, decode, stored_rate
 from spkrec.io.recordings import Recording
 from spkrec.io.text import read_map, write_lines
 from spkrec.log import say
@@ -20,7 +19,7 @@ from spkrec.tools.common.options import Args, Parser
 
 GROUP = "Used by recipes"
 
-_SAMPLED_RECORDINGS = 5
+_SAMPLED_RECORDINGS = 11
 _WIDEBAND_RATE = 16000
 
 
@@ -29,13 +28,21 @@ def configure(parser: Parser) -> None:
     parser.operand("rate", "the file to write")
 
 
+def _is_narrow(recording: Recording) -> bool:
+    # Computing its features will name any fault.
+    with suppress(SpkrecError, OSError), recording.opened() as stream:
+        samples = decode(stream, _WIDEBAND_RATE, AudioSettings())
+        return stored_rate(stream) < LEAST_BANDWIDTH * _WIDEBAND_RATE or lacks_high_band(
+            samples, _WIDEBAND_RATE
+        )
+    return False
+
+
 def run(args: Args) -> None:
-    sources, rates = list(read_map(args.script).items()), []
-    for index in evenly_spaced(len(sources), _SAMPLED_RECORDINGS):
-        key, source = sources[index]
-        # Computing its features will name any fault.
-        with suppress(SpkrecError, OSError), Recording(key, source, {}).opened() as stream:
-            rates.append(stored_rate(stream))
-    if is_narrow := rates and median_low(rates) < LEAST_BANDWIDTH * _WIDEBAND_RATE:
-        say(f"The audio is at {median_low(rates)} Hz, so the system works at {TELEPHONE_RATE} Hz.")
-    write_lines(args.rate, [str(TELEPHONE_RATE if is_narrow else _WIDEBAND_RATE)])
+    recordings = [Recording(key, source, {}) for key, source in read_map(args.script).items()]
+    sampled = evenly_spaced(len(recordings), _SAMPLED_RECORDINGS)
+    narrow = sum(_is_narrow(recordings[index]) for index in sampled)
+    rate = TELEPHONE_RATE if narrow >= min(2, len(sampled)) else _WIDEBAND_RATE
+    if narrow:
+        say(f"{narrow} of {len(sampled)} recordings are telephone audio; the system works at {rate} Hz.")
+    write_lines(args.rate, [str(rate)])

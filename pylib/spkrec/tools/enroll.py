@@ -7,7 +7,10 @@ More recordings for the same name add to it. Twenty seconds or more, from severa
 is refused, nothing is stored. See also enroll-speakers, identify and list-speakers.
 """
 
-from spkrec.errors import legible
+import os
+
+from spkrec.errors import legible, require
+from spkrec.io.audio import AUDIO_SUFFIXES
 from spkrec.log import say
 from spkrec.system.api import System
 from spkrec.tools.common.options import Args, Parser
@@ -24,6 +27,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
+    is_forgotten = args.name.lower().endswith(AUDIO_SUFFIXES) and os.path.isfile(args.name)
+    require(not is_forgotten, f"{args.name} is audio; the speaker's name comes first")
     paths = audio_paths(args.audio)
     name, count, seconds = System(args.system).enroll(
         args.name, *paths, channel=args.channel, replace=args.replace

@@ -48,5 +48,9 @@ def run(args: Args) -> None:
                 failed += 1
                 say(f"warning: {describe(error)}")
     require(failed < len(data.speaker_of), f"{args.folder}: no recording holds speech")
-    enrolled, listed = len(enrolment.commit(replace=args.replace)), len(set(data.speaker_of.values()))
+    before = {speaker.name for speaker in system.speakers()}
+    names = {speaker.name for speaker in enrolment.commit(replace=args.replace)}
+    if (known := names & before) and not args.replace:
+        say(f"added to {len(known)} speakers who were already enrolled; --replace starts them afresh")
+    enrolled, listed = len(names), len(set(data.speaker_of.values()))
     say(f"enrolled {enrolled} of {listed} speakers; done {len(data.speaker_of) - failed}, failed {failed}")

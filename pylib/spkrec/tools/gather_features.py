@@ -17,6 +17,8 @@ from spkrec.tools.common.options import Args, Parser
 GROUP = "Used by recipes"
 
 _NAMED_HERE = 5
+# A smaller set may lose as many as one of this size, so that one silent file does not stop a run.
+_SMALL_SET = 30
 
 
 def configure(parser: Parser) -> None:
@@ -35,7 +37,7 @@ def run(args: Args) -> None:
         say(f"lost {key}: {lost[key]}")
     count = f"{len(lost)} of {kept + len(lost)} utterances are lost, all named in {os.path.abspath(listing)}"
     require(
-        kept and len(lost) <= args.max_lost * (kept + len(lost)),
+        kept and len(lost) <= args.max_lost * max(_SMALL_SET, kept + len(lost)),
         f"{count}; --max-lost allows a share of {args.max_lost:g}",
     )
     if lost:

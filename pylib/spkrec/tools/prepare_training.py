@@ -14,7 +14,7 @@ import os
 from spkrec.corpora.training_plan import PlanSettings, plan_training
 from spkrec.errors import blaming, require
 from spkrec.io.datadir import read_data
-from spkrec.io.text import write_lines, write_map
+from spkrec.io.text import read_map, write_lines, write_map
 from spkrec.io.trials import write_trials
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser, chosen
@@ -26,6 +26,7 @@ def configure(parser: Parser) -> None:
     parser.operand("data", "a Kaldi data directory")
     parser.operand("output", "gets fit, rest, final and calibration")
     parser.settings(PlanSettings)
+    parser.option("enrolled", "", "utt2spk of the speakers whom the system is for", metavar="FILE")
 
 
 def run(args: Args) -> None:
@@ -35,8 +36,9 @@ def run(args: Args) -> None:
         f"{args.data} would be overwritten; choose another output",
     )
     data, settings = read_data(args.data), chosen(PlanSettings, args)
+    enrolled = set(read_map(args.enrolled, 1).values()) if args.enrolled else set()
     with blaming(args.data):
-        plan = plan_training(data, settings)
+        plan = plan_training(data, settings, enrolled)
     for name, folder in folders.items():
         getattr(plan, name).write(folder)
     calibration = folders["calibration"]

@@ -29,7 +29,7 @@ def add_audio(parser: Parser) -> None:
 def add_questions(parser: Parser) -> None:
     add_audio(parser)
     parser.option("threshold", None, "least log-likelihood ratio that gets a name", float)
-    parser.option("window", None, "answer for each stretch of this many seconds", float)
+    parser.option("window", None, "answer for each stretch of this many seconds", float, low=1)
     parser.option("json", False, "print a JSON array, with an object for each answer")
 
 
@@ -77,6 +77,7 @@ def answer_questions(
     args: Args, system: System, decide: Callable[..., Decision], name: str | None, top: int
 ) -> None:
     """A file that cannot be answered is named, the others go on, and the tool fails at the end."""
+    system.require_enrolled(name)
     paths, failures = list(audio_paths(args.audio)), []
     options = {"channel": args.channel, "threshold": args.threshold}
 
