@@ -14,7 +14,7 @@ front_end() {
   case $1 in
   rcc* | mfcc_normal)
     settings+=(--raw-energy=false --vad-energy-mean-scale=0 --vad-range=5.5 --vad-frames-context=4
-      --vad-proportion-threshold=0.1)
+      --vad-proportion-threshold=0.1 --cmn-voiced=true)
     ;;
   esac
   # Variants that err in other ways than rcc does, for fusion. A later option overrides an earlier one.
