@@ -10,7 +10,10 @@ if [ -z "$final" ]; then
 fi
 
 folders=("${members[@]/#/exp/}")
-here exp/calibration.mdl train-calibration data/calibration/trials "${folders[@]/%//calibration/scores.txt}" exp/calibration.mdl
+# Back ends push their own training speakers apart, so trials among those make strangers look easier than they are.
+if holds_calibration data/rest; then caution=0.4; else caution=0; fi
+here exp/calibration.mdl train-calibration "--caution=$caution" data/calibration/trials \
+  "${folders[@]/%//calibration/scores.txt}" exp/calibration.mdl
 
 pack_branch() {
   local exp=exp/${1%/*} kind settings=()

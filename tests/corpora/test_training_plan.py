@@ -50,6 +50,12 @@ def test_calibration_is_on_other_speakers_and_its_targets_cross_sessions(speaker
         assert plan.enrolment.get(trials.tests[test]) != trials.models[model]
 
 
+def test_few_speakers_are_not_parted_if_they_are_the_enrolled():
+    for count, is_parted in ((10, False), (60, True)):
+        data = corpus([[8]] * count)
+        assert (plan_training(data, PlanSettings(), {"0"}).rest.speaker_of != data.speaker_of) == is_parted
+
+
 def test_a_sample_is_shared_among_speakers():
     plan = plan_training(corpus([[500]] * 10 + [[8]] * 90), PlanSettings(max_utterances=600))
     assert set(Counter(plan.fit.speaker_of.values()).values()) == {8}

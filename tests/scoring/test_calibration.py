@@ -27,6 +27,15 @@ def test_the_true_ratio_is_recovered_at_any_prior(prior):
     assert (calibration.apply(scores) == -1e9).sum() == 50
 
 
+def test_caution_lowers_every_ratio_by_a_share_of_the_targets_mean():
+    scores, target = gaussian_scores(2000)
+    plain, cautious = (
+        train_calibration(scores, target, CalibrationSettings(caution=share)).apply(scores)
+        for share in (0, 0.4)
+    )
+    np.testing.assert_allclose(plain - cautious, 0.4 * plain[target].mean())
+
+
 def test_separable_constant_and_repeated_scores_give_finite_ratios():
     target = np.arange(20) < 5
     scores = np.array([target + np.linspace(0, 0.1, 20)] * 2 + [np.full(20, 0.1)])

@@ -38,6 +38,7 @@ def test_arrays_give_the_scores_of_files(system, clips):
         opened.identify(both, rate=rate, channel=0)
     for wrong, own_rate, cause in [
         (samples, None, "sample rate"),
+        (list(samples), rate, "not a list"),
         (both.T, rate, "shape"),
         (samples * 32768, rate, "-1 to 1"),
         (samples * np.nan, rate, "NaN"),

@@ -130,6 +130,36 @@ def test_mains_hum_does_not_make_pauses_count_as_speech(spkrec, trained, clips):
     assert hum == pytest.approx(clean, abs=5) and clean < 290
 
 
+def test_every_speaker_of_a_small_corpus_is_named(spkrec, trained, system, clips):
+    spkrec("enroll-speakers", system, trained / "data/enroll")
+    for number in range(10):
+        assert f"voice {number}" in [row[1] for row in rows(spkrec("identify", system, *clips(number)[6:]))]
+
+
+def test_pauses_change_little(spkrec, pair, clips):
+    samples = soundfile.read(clips(0)[0])[0]
+    noise = np.random.default_rng(0).normal(0, 0.05 * samples.std(), len(samples) + 20 * RATE)
+    soundfile.write("gated.wav", np.pad(samples, RATE), RATE)
+    soundfile.write("noisy.wav", np.pad(samples, 10 * RATE) + noise, RATE)
+    plain, gated, noisy = rows(spkrec("identify", ANY, pair, clips(0)[0], "gated.wav", "noisy.wav"))
+    assert float(gated[2]) == pytest.approx(float(plain[2]), rel=0.25) and noisy[1] == "Ann"
+
+
+def test_slips_get_one_message(spkrec, pair, clips):
+    assert "name comes first" in spkrec.fails("enroll", pair, *clips(0)[:2])
+    assert "not enrolled" in spkrec.fails("verify", pair, "Cy", *clips(0)) and "warning" not in spkrec.log
+    soundfile.write("silent.wav", np.zeros(3 * RATE), RATE)
+    assert "no speech in any window" in spkrec.fails("identify", "--window=1", pair, "silent.wav")
+    for name in ("Ann", "Zoe"):
+        Path("more", name).mkdir(parents=True)
+    shutil.copy(clips(0)[0], "more/Ann")
+    Path("more/Zoe/memo.m4a").touch()
+    spkrec("enroll-speakers", pair, "more")
+    assert all(
+        text in spkrec.log for text in ("no audio for Zoe", "memo.m4a, convert", "added to 1 speakers")
+    )
+
+
 def test_windows(spkrec, pair, clips):
     ann, bob = (soundfile.read(clips(number)[0], 40000)[0] for number in (0, 1))
     soundfile.write("long.wav", np.concatenate([ann, 0 * ann, bob, bob[:8000]]), RATE)

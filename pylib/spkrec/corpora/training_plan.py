@@ -136,8 +136,8 @@ def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[st
     )
     if not is_apart:
         notes.append(
-            "Real strangers will get a name more often than the report estimates"
-            + (", and with so few speakers nearly always." if len(everyone) < _FEW_FOR_STRANGERS else ".")
+            "Real strangers get a name more often than the report estimates"
+            + (", and with so few speakers very often." if len(everyone) < _FEW_FOR_STRANGERS else ".")
         )
     if len(rest.speaker_of) == settings.max_utterances:
         notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")

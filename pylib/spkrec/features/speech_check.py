@@ -18,7 +18,7 @@ _LOUDEST_FRAMES = 150
 _BAND_FLOOR = 3e-3
 _LEAST_CHANGE_DECIBELS = 2.0
 _HIGH_BAND_HERTZ = 5000
-_LEAST_HIGH_SHARE = 1e-5
+_LEAST_HIGH_SHARE = 5e-6
 
 
 def spectral_change(bands: Array, loud: Array, log_energy: Array) -> float:

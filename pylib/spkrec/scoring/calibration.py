@@ -17,6 +17,7 @@ _RIDGE_TRIALS = 0.01
 class CalibrationSettings(Settings):
     p_target: float = setting(0.5, "prior at which the fit matters most", low=1e-6, high=1 - 1e-6)
     shrinkage: float = setting(2.0, "pull of the systems' weights towards each other, in trials", low=0)
+    caution: float = setting(0.0, "lower all ratios by this share of the targets' mean", low=0, high=1)
 
 
 @dataclass(frozen=True)
@@ -81,4 +82,5 @@ def train_calibration(scores: Array, target: Array, settings: CalibrationSetting
         np.pad(penalty / counts.min(), (0, 1)),
     )
     weights = point[:-1] / deviations
-    return Calibration(weights, float(point[-1] - weights @ means))
+    discount = settings.caution * max(0.0, np.mean(design[target] @ point))
+    return Calibration(weights, float(point[-1] - weights @ means - discount))
