@@ -82,4 +82,5 @@ frame_weight_of() { echo "--frame-weight=$(($(subsample_of "$1") * 5))e-1"; }
 read_sizes() {
   [ -f "$exp/sizes" ] || die "$PWD/$exp/sizes is missing; run the earlier stages first"
   read -r num_components rank <"$exp/sizes"
+  export num_components rank
 }
