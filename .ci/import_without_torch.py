@@ -1,6 +1,5 @@
-"""Where PyTorch is not installed, every tool must import, and every module that does not itself import it."""
+"""Where PyTorch is not installed, every module must import, but for the two that train the network."""
 
-import re
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -13,5 +12,5 @@ if find_spec("torch"):
 package = Path(spkrec.__file__).parent
 for path in sorted(package.rglob("[a-z]*.py")):
     parts = path.relative_to(package).with_suffix("").parts
-    if parts[0] == "tools" or not re.search(r"^(import|from) torch\b", path.read_text("utf-8"), re.MULTILINE):
+    if path.stem not in ("xvector_descent", "xvector_rounds"):
         import_module(".".join(("spkrec", *parts)))
