@@ -58,7 +58,9 @@ class SpeakerStore:
             is_new or os.access(self._path, os.R_OK), f"{self._path}: only its owner may read it; see chmod"
         )
         try:
-            with closing(sqlite3.connect(":memory:" if is_new else self._path, _WAIT_SECONDS)) as database:
+            with closing(
+                sqlite3.connect(":memory:" if is_new else self._path, timeout=_WAIT_SECONDS)
+            ) as database:
                 database.execute("PRAGMA secure_delete = ON")
                 with database:
                     database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
