@@ -32,6 +32,11 @@ def evenly_spaced(count: int, at_most: int) -> Array:
     return np.arange(taken) * count // max(taken, 1)
 
 
+def spread(names: Sequence[str], at_most: int) -> list[str]:
+    """Some of the names, evenly spaced."""
+    return [names[index] for index in evenly_spaced(len(names), at_most)]
+
+
 def positions(names: Sequence[str], among: Sequence[str]) -> Array:
     """Each name's index, or -1."""
     position = {name: index for index, name in enumerate(among)}

@@ -7,7 +7,8 @@ import soundfile
 
 from helpers import assert_tables_close, read
 from spkrec.errors import SpkrecError
-from spkrec.io.audio import AudioSettings, read_audio, read_duration
+from spkrec.io.audio import AudioSettings, read_duration
+from spkrec.io.recordings import Recording
 
 TIME = np.arange(32000) / 16000
 TONE = 0.5 * np.sin(2 * np.pi * 440 * TIME) * np.hanning(len(TIME))
@@ -25,7 +26,7 @@ FORMATS = [
 
 
 def load(source, rate=16000, **settings):
-    return read_audio(source, rate, AudioSettings(**settings)) / 32768
+    return Recording("key", source, {}).read(rate, AudioSettings(**settings)) / 32768
 
 
 @pytest.mark.parametrize(("container", "subtype", "tolerance"), FORMATS)

@@ -59,12 +59,10 @@ def split_for_testing(data: DataDir) -> tuple[DataDir, DataDir, list[str]]:
     require(len(speakers) > 1, "there is only one speaker, and so no one to tell apart")
     require(tests, f"nothing can be kept for testing: no speaker has two recordings, or {ONE_TO_CUT}")
     crossing = sum(len(sessions) > 1 for sessions in speakers.values())
+    within = len({data.speaker_of[key] for key in tests}) - crossing
     rules = {
         "the last session": crossing,
-        "the last third of the only session, which flatters the results,": len(
-            {data.speaker_of[key] for key in tests}
-        )
-        - crossing,
+        "the last third of the only session, which flatters the results,": within,
     }
     described = " and ".join(f"{rule} of {count} speakers" for rule, count in rules.items() if count)
     notes.append(

@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from spkrec.arrays import evenly_spaced, positions
+from spkrec.arrays import positions, spread
 from spkrec.corpora.splitting import ONE_TO_CUT, cut_if_few, sessions_by_speaker
 from spkrec.errors import require
 from spkrec.io.datadir import DataDir
@@ -40,10 +40,6 @@ class Plan:
     enrolment: dict[str, str]  # some of the calibration's utterances, with their models
     trials: Trials
     notes: list[str]
-
-
-def _spread(keys: list[str], most: int) -> list[str]:
-    return [keys[index] for index in evenly_spaced(len(keys), most)]
 
 
 def _sampled(data: DataDir, most: int, seed: int) -> DataDir:
@@ -98,10 +94,10 @@ def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[s
             keys = list(chain.from_iterable(sessions))
             sessions = [keys[: len(keys) // 2], keys[len(keys) // 2 :]]
         for index, keys in enumerate(sorted(sessions, key=len, reverse=True)[:_MOST_SESSIONS]):
-            model, tests = f"{name}@{index}", _spread(keys, _TESTS_PER_SESSION)
+            model, tests = f"{name}@{index}", spread(keys, _TESTS_PER_SESSION)
             owners[model] = name
             parts |= dict.fromkeys(tests, model)
-            enrolment |= dict.fromkeys(_spread(tests, _ENROLLED_PER_SESSION), model)
+            enrolment |= dict.fromkeys(spread(tests, _ENROLLED_PER_SESSION), model)
     pairs = Trials.all_pairs(list(owners), parts)
     speaker = positions(list(owners.values()), list(speakers))
     own_part = positions(list(parts.values()), pairs.models)

@@ -133,11 +133,6 @@ def open_audio(source: str) -> Iterator[IO[bytes]]:
         yield whole
 
 
-def read_audio(source: str, rate: int, settings: AudioSettings) -> Array:
-    with open_audio(source) as stream:
-        return decode(stream, rate, settings)
-
-
 def read_duration(path: str) -> float:
     """Seconds, from the header alone."""
     with open_file(path) as stream, blaming(path):

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import IO, TypeVar
 
 from spkrec import records
-from spkrec.arrays import Array, Entry, evenly_spaced
+from spkrec.arrays import Array, Entry, spread
 from spkrec.errors import SpkrecError, blaming, describe, require
 from spkrec.io.codec import check_finite, is_finite, read_key, read_object
 from spkrec.io.files import open_file, reading
@@ -115,8 +115,7 @@ class Table:
         """Entries spread over a script, or the first of an archive."""
         if self.locations is None:
             return islice(self, count)
-        keys = list(self.locations)
-        return self.fetch([keys[index] for index in evenly_spaced(len(keys), count)])
+        return self.fetch(spread(list(self.locations), count))
 
     def note_files(self) -> None:
         """Note the archives behind a script, for a command whose jobs read them in its place."""

@@ -76,6 +76,12 @@ def read_keys(names: Iterable[str]) -> set[str]:
     return {line.split()[0] for name in names for _, line in read_lines(name)}
 
 
+def aligned(rows: list[list[str]]) -> list[str]:
+    """Lines for a terminal, with each column as wide as its widest cell."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def write_lines(name: str, lines: Iterable[str]) -> None:
     with writing(name) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)

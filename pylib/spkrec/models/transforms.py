@@ -56,9 +56,8 @@ class Transform:
 
     @property
     def output_dimension(self) -> int:
-        return [self.dimension, *(item.matrix.shape[1] for item in self.layers if item.matrix is not None)][
-            -1
-        ]
+        widths = [layer.matrix.shape[1] for layer in self.layers if layer.matrix is not None]
+        return widths[-1] if widths else self.dimension
 
     def apply(self, vectors: Array, *, overwrite: bool = False) -> Array:
         if vectors.shape[1] != self.dimension:

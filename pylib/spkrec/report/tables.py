@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import combinations
 
+from spkrec.io.text import aligned
 from spkrec.scoring.intervals import Estimate
 from spkrec.scoring.measurements import Measurement
 
@@ -86,6 +87,5 @@ def summary(measurements: list[Measurement], remarks: list[str]) -> list[str]:
     for protocol, group in by_protocol(measurements).items():
         header, *body = protocol_table(group)
         rows = [["protocol", *header], *([protocol, *row] for row in body)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows] + [""]
+        lines += [*aligned(rows), ""]
     return [*lines, "Errors are per cent, with 95% intervals over speakers.", *remarks]

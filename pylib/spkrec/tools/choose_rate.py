@@ -8,7 +8,7 @@ Writes 8000 if two of eleven, evenly spread, have a telephone's bandwidth or nea
 
 from contextlib import suppress
 
-from spkrec.arrays import evenly_spaced
+from spkrec.arrays import spread
 from spkrec.errors import SpkrecError
 from spkrec.features.speech_check import LEAST_BANDWIDTH, TELEPHONE_RATE, lacks_high_band
 from spkrec.io.audio import AudioSettings, decode, stored_rate
@@ -39,9 +39,9 @@ def _is_narrow(recording: Recording) -> bool:
 
 
 def run(args: Args) -> None:
-    recordings = [Recording(key, source, {}) for key, source in read_map(args.script).items()]
-    sampled = evenly_spaced(len(recordings), _SAMPLED_RECORDINGS)
-    narrow = sum(_is_narrow(recordings[index]) for index in sampled)
+    sources = read_map(args.script)
+    sampled = spread(list(sources), _SAMPLED_RECORDINGS)
+    narrow = sum(_is_narrow(Recording(key, sources[key], {})) for key in sampled)
     rate = TELEPHONE_RATE if narrow >= min(2, len(sampled)) else _WIDEBAND_RATE
     if narrow:
         say(f"{narrow} of {len(sampled)} recordings are telephone audio; the system works at {rate} Hz.")

@@ -6,7 +6,7 @@ Example:
 On the CPU this does not need PyTorch. See also train-xvector and train-backend.
 """
 
-from spkrec.devices import DeviceSettings, open_device
+from spkrec.devices import DeviceSettings
 from spkrec.io.models import load_model
 from spkrec.models.xvector import Network
 from spkrec.tools.common.mapping import add_tables, convert_table
@@ -22,5 +22,5 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    device, network = open_device(chosen(DeviceSettings, args).device), load_model(args.network, Network)
+    device, network = chosen(DeviceSettings, args).open(), load_model(args.network, Network)
     convert_table(args, lambda entries: network.extract(entries, device))

@@ -8,7 +8,7 @@ Options combine, in the order listed. Counts take evenly spread items, so the re
 
 import os
 
-from spkrec.arrays import evenly_spaced
+from spkrec.arrays import spread
 from spkrec.errors import require
 from spkrec.io.datadir import group_by_value, read_data
 from spkrec.io.lookalikes import require_known
@@ -36,7 +36,7 @@ def _listed(path: str, known: set[str]) -> set[str]:
 
 
 def _spread(items: list[str], count: int) -> list[str]:
-    return [items[index] for index in evenly_spaced(len(items), count or len(items))]
+    return spread(items, count or len(items))
 
 
 def run(args: Args) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from spkrec.errors import SpkrecError, describe, legible, require
+from spkrec.io.text import aligned
 from spkrec.log import say
 from spkrec.system.api import Decision, System, Window
 from spkrec.system.names import NO_SPEECH, UNKNOWN
@@ -51,9 +52,7 @@ def print_rows(header: list[str], rows: Iterator[list[str]]) -> None:
         for row in rows:
             print("\t".join(map(legible, row)), flush=True)
     elif body := [list(map(legible, row)) for row in rows]:
-        widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
-        for row in [header, *body]:
-            print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print(*aligned([header, *body]), sep="\n")
 
 
 def _as_row(answer: dict[str, Any]) -> list[str]:
