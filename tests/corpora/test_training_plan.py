@@ -73,6 +73,14 @@ def test_a_split_loses_nothing_and_crosses_sessions_where_it_can(speakers):
     assert shared == {f"{speaker}/0" for speaker, sessions in enumerate(speakers) if len(sessions) == 1}
 
 
+def test_a_file_of_no_length_stays_whole_beside_cut_ones():
+    data = corpus([[1]] * 3, 20)
+    data.files["utt2dur"]["0/0/0"] = "0.000"
+    pieces, _ = cut_if_few(data)
+    validate(pieces, "pieces")
+    assert pieces.files["segments"]["0/0/0"] == "0/0/0 0.000 -1.000"
+
+
 def test_long_recordings_are_cut_only_where_speakers_have_few():
     assert not cut_if_few(corpus([[5]] * 3, 60))[1]
     pieces, _ = cut_if_few(corpus([[1]] * 3, 20))

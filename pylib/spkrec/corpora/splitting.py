@@ -28,6 +28,7 @@ def cut_if_few(data: DataDir) -> tuple[DataDir, list[str]]:
     if all(float(data.files["utt2dur"][key]) < 2 * _PIECE_SECONDS for key in few):
         return data, []
     pieces: dict[str, tuple[str, Segment]] = {}
+    durations = {}
     for keys in groups.values():
         wanted = -(-_WANTED_UTTERANCES // len(keys)) if len(keys) < _FEW_UTTERANCES else 1
         for key in keys:
@@ -36,7 +37,11 @@ def cut_if_few(data: DataDir) -> tuple[DataDir, list[str]]:
             whole = Segment.parse(data.files.get("segments", {}).get(key, f"{key} 0 -1"))
             for index in range(count):
                 start, end = (whole.start + seconds * (index + side) / count for side in (0, 1))
-                pieces[f"{key}#{index:02}" if count > 1 else key] = key, Segment(whole.recording, start, end)
+                # An uncut one keeps its own end: an empty or corrupt file has no length to go by.
+                name, part = (
+                    (f"{key}#{index:02}", Segment(whole.recording, start, end)) if count > 1 else (key, whole)
+                )
+                pieces[name], durations[name] = (key, part), f"{end - start:.3f}"
     files = {
         name: {piece: data.files[name][key] for piece, (key, _) in pieces.items()}
         for name in {"utt2spk", "utt2session"} & data.files.keys()
@@ -45,7 +50,7 @@ def cut_if_few(data: DataDir) -> tuple[DataDir, list[str]]:
     files["segments"] = {
         key: f"{part.recording} {part.start:.3f} {part.end:.3f}" for key, (_, part) in pieces.items()
     }
-    files["utt2dur"] = {key: f"{part.end - part.start:.3f}" for key, (_, part) in pieces.items()}
+    files["utt2dur"] = durations
     note = f"Some speakers have few recordings, so {len(data.speaker_of)} were cut into {len(pieces)} pieces."
     return DataDir(files), [note]
 
