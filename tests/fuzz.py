@@ -25,12 +25,12 @@ from helpers import ROOT, random_gmm, write
 from mutations import damage_anywhere, damage_bytes, damage_entry, damage_model, damage_text
 from spkrec import cli
 from spkrec.corpora.synthetic import Voice, speak
+from spkrec.embedders.neural.xvector import Layer, Network
 from spkrec.errors import SpkrecError, describe
 from spkrec.io.models import load_model, save_model
 from spkrec.io.text import read_lines
-from spkrec.jobs.request import parse_request
-from spkrec.jobs.scheduler_config import submission_words
-from spkrec.models.xvector import Layer, Network
+from spkrec.pipeline.launchers.request import parse_request
+from spkrec.pipeline.launchers.scheduler_config import submission_words
 from spkrec.system.recogniser import Branch
 
 MEMORY_BYTES = 1 << 30

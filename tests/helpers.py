@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from spkrec.gmm.mixture import Gmm
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
-from spkrec.models.gmm import Gmm
 
 ROOT = Path(__file__).resolve().parent.parent
 # Sizes for egs/custom's stages on a tiny corpus.

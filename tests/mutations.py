@@ -8,8 +8,8 @@ import zlib
 
 import numpy as np
 
-from spkrec.arrays import fingerprint
 from spkrec.io.codec import read_key, read_object, write_object
+from spkrec.numerics.arrays import fingerprint
 
 NUMBERS = ["0", "-1", "-0", "1e308", "1e-320", "1e30", "nan", "inf", "2147483648", "0x10", "1_0", "١٢", "²"]
 NUMBERS += ["1,5", "9" * 19, "9" * 400, "9" * 5000]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spkrec.models.labelled import Labelled
+from spkrec.backends.labelled import LabelledEmbeddings
 
 
 def clouds(counts, size, noise=0.6, seed=0):
@@ -11,4 +11,6 @@ def clouds(counts, size, noise=0.6, seed=0):
     labels = random.permutation(np.repeat(np.arange(len(counts)), counts))
     vectors = random.normal(size=(len(counts), size))[labels] + random.normal(0, noise, (len(labels), size))
     names = [f"s{label:05}" for label in labels]
-    return Labelled.from_names(vectors, names, [f"{name}_{index:06}" for index, name in enumerate(names)])
+    return LabelledEmbeddings.from_names(
+        vectors, names, [f"{name}_{index:06}" for index, name in enumerate(names)]
+    )

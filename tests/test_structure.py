@@ -8,22 +8,25 @@ from helpers import ROOT
 PACKAGE = ROOT / "pylib/spkrec"
 # A part imports itself and earlier layers, never a neighbour in its own layer.
 LAYERS = (
-    "errors layout log parallel records",
+    "errors log",
     "limits",
-    "arrays settings",
-    "devices",
-    "features models",
+    "settings",
+    "numerics",
+    "features gmm",
+    "embedders backends",
     "scoring",
+    "diarization",
     "io",
-    "corpora jobs report training",
-    "system",
+    "corpora evaluation",
+    "pipeline",
+    "system estimators",
     "tools",
     "cli",
     "__init__ __main__",
 )
 LEVEL = {part: level for level, layer in enumerate(LAYERS) for part in layer.split()}
-NUMERICAL = ("features", "models", "scoring")
-FILES_AND_COMMANDS = {"argparse", "pathlib", "shutil", "soundfile", "subprocess", "spkrec.records"}
+NUMERICAL = ("numerics", "features", "gmm", "embedders", "backends", "scoring", "diarization")
+FILES_AND_COMMANDS = {"argparse", "pathlib", "shutil", "soundfile", "subprocess"}
 
 
 def imported_by(path):

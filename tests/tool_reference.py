@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from spkrec.cli import load_tool
-from spkrec.tools import GROUPS, TOOLS, purposes
+from spkrec.tools import HEADINGS, TOOLS, purposes
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/tools.md"
 OPENING = """# Tools
@@ -101,7 +101,7 @@ def reference():
         for tool, parser in parsers.items()
     }
     shared = shared_sets(rows_of)
-    groups = {group: tools for group in GROUPS if (tools := purposes(group))}
+    groups = {heading: purposes(group) for group, heading in HEADINGS.items()}
     text = [OPENING, "| group | tools |", "|---|---|"]
     text += [f"| {group} | {', '.join(map(link, tools))} |" for group, tools in groups.items()] + [""]
     for group, tools in groups.items():

@@ -6,7 +6,7 @@
 prepare() {
   case $1 in
   plan)
-    here data/fit prepare-training "--wholly=$fuse" "--max-utterances=$max_utterances" \
+    here data/fit prepare-training "--hold-out-mode=$($fuse && echo all-models || echo back-ends)" "--max-utterances=$max_utterances" \
       "--calibration-speakers=$calibration_speakers" "--seed=$seed" "--enrolled=data/$enroll_set/utt2spk" data/train data
     ;;
   rate) [ "$sample_rate$embeddings" != auto ] || here data/rate choose-rate data/train/wav.scp data/rate ;;

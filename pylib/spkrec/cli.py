@@ -8,29 +8,36 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from spkrec import __version__, records
+from spkrec import __version__
 from spkrec.errors import SpkrecError, describe
+from spkrec.io import records
 from spkrec.log import say
-from spkrec.tools import GROUPS, TOOLS, purposes
+from spkrec.tools import HEADINGS, TOOLS, module_name, purposes
 
 if TYPE_CHECKING:
     from spkrec.tools.common.options import Parser
 
 REDOING = "redoing, because"
+_OPENING = "usage: spkrec TOOL [options] INPUTS... OUTPUTS..."
+_EVERYDAY = ("speakers", "start")
+_CLOSING = """
+To train on your own recordings, run egs/custom/run.sh --corpus DIR.
+spkrec TOOL --help explains a tool, and spkrec --help-all lists them all."""
 
 
-def _usage() -> str:
-    lines = ["usage: spkrec TOOL [options] INPUTS... OUTPUTS...", "       spkrec TOOL --help"]
-    for group in GROUPS:
-        if tools := purposes(group):
-            lines += ["", f"{group}:", *(f"  {name:26} {purpose}" for name, purpose in tools.items())]
-    return "\n".join(lines)
+def _usage(*, in_full: bool = False) -> str:
+    lines = [_OPENING]
+    for group in HEADINGS if in_full else _EVERYDAY:
+        tools = purposes(group)
+        width = max(map(len, TOOLS if in_full else tools))
+        lines += ["", f"{HEADINGS[group]}:", *(f"  {name:{width}}  {text}" for name, text in tools.items())]
+    return "\n".join(lines if in_full else [*lines, _CLOSING])
 
 
 def load_tool(name: str) -> tuple[ModuleType, "Parser"]:
     from spkrec.tools.common.options import Parser
 
-    tool = import_module(f"spkrec.tools.{name.replace('-', '_')}")
+    tool = import_module(module_name(name))
     parser = Parser(name, tool.__doc__ or "")
     tool.configure(parser)
     return tool, parser
@@ -62,14 +69,14 @@ def run(words: list[str]) -> int:
     if words and words[0].startswith("--record="):
         record, words = words[0].removeprefix("--record="), words[1:]
     name = words[0] if words else ""
-    if name in ("--help", "-h", "--version"):
-        print(f"spkrec {__version__}" if name == "--version" else _usage())
+    if name in ("--help", "-h", "--help-all", "--version"):
+        print(f"spkrec {__version__}" if name == "--version" else _usage(in_full=name == "--help-all"))
         return 0
     if name not in TOOLS:
         from difflib import get_close_matches
 
         hint = "".join(f" Did you mean {match}?" for match in get_close_matches(name, TOOLS, 1))
-        say(f"spkrec: there is no tool '{name}'.{hint} spkrec --help lists them." if name else _usage())
+        say(f"spkrec: there is no tool '{name}'.{hint} spkrec --help-all lists them." if name else _usage())
         return 2
     try:
         if record:

@@ -36,7 +36,7 @@ def describe(error: Exception) -> str:
     return " ".join(map(_shown, message.replace("\n", " ").split(" ")))
 
 
-class blaming:
+class error_context:
     """Put a file, line or key in front of the message of any error raised inside."""
 
     def __init__(self, place: str) -> None:

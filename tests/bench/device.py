@@ -9,11 +9,11 @@ import sys
 import numpy as np
 from timing import best_of, print_ratio
 
-from spkrec.devices import CPU, DeviceSettings
+from spkrec.embedders.ivector import Extractor
+from spkrec.embedders.ivector_em import ExtractorTrainer
 from spkrec.errors import SpkrecError
-from spkrec.models.ivector import Extractor
-from spkrec.models.ivector_em import ExtractorTrainer
-from spkrec.parallel import thread_count
+from spkrec.numerics.devices import CPU, DeviceSettings
+from spkrec.numerics.threads import thread_count
 
 DIMENSIONS = 72
 FRAMES = 800

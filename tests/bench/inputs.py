@@ -11,9 +11,9 @@ import numpy as np
 from timing import ROOT, timed
 
 from helpers import write
+from spkrec.embedders.neural.xvector_training import SIZES as NETWORKS
 from spkrec.io.datadir import DataDir
 from spkrec.io.text import read_map, write_lines, write_map
-from spkrec.models.xvector_training import SIZES as NETWORKS
 
 
 class Size(NamedTuple):

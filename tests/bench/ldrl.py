@@ -16,7 +16,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 import ldrl_equations
 from helpers import write
 from speaker_clouds import clouds
-from spkrec.models.ldrl_solver import NORM_TOLERANCE, alternate, compressed, starting_maps
+from spkrec.backends.ldrl.solver import NORM_TOLERANCE, alternate, compressed, starting_maps
 
 SPEAKERS, RANK, LATENT, CEPSTRA = 630, 200, 1800, 20
 WEIGHTS = (0.8, 0.6)

@@ -34,7 +34,7 @@ def check_coverage():
     """The tools that only recipes use are timed within them."""
     wanted = {*TOOLS, *(f"egs/{path.parent.name}" for path in ROOT.glob("egs/*/run.sh"))}
     covered = {case.name for cases in SECTIONS.values() for case in cases}
-    if missing := sorted(wanted.difference(covered, purposes("Used by recipes"))):
+    if missing := sorted(wanted.difference(covered, purposes("recipes"))):
         sys.exit(f"tests/bench/cases.py has no case for {', '.join(missing)}")
 
 

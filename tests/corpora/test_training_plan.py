@@ -29,9 +29,9 @@ def corpus(speakers, seconds=3):
     return DataDir({name: {key: value(key) for key in keys} for name, value in values.items()})
 
 
-@given(SPEAKERS, st.booleans(), st.sampled_from([0, 150]))
-def test_calibration_is_on_other_speakers_and_its_targets_cross_sessions(speakers, wholly, most):
-    plan = plan_training(corpus(speakers), PlanSettings(wholly=wholly, max_utterances=most))
+@given(SPEAKERS, st.sampled_from(["all-models", "back-ends"]), st.sampled_from([0, 150]))
+def test_calibration_is_on_other_speakers_and_its_targets_cross_sessions(speakers, hold_out_mode, most):
+    plan = plan_training(corpus(speakers), PlanSettings(hold_out_mode=hold_out_mode, max_utterances=most))
     held, trials, notes = set(plan.calibration.speaker_of.values()), plan.trials, " ".join(plan.notes)
     assert (
         held.isdisjoint(plan.rest.speaker_of.values()) == (len(speakers) > 3) != ("too few to hold" in notes)
@@ -43,11 +43,11 @@ def test_calibration_is_on_other_speakers_and_its_targets_cross_sessions(speaker
     assert tests.isdisjoint(plan.fit.speaker_of) or tests <= plan.fit.speaker_of.keys()
     crosses = sum(len(sessions) > 1 for sessions in speakers) >= min(4, len(speakers))
     assert crosses != ("could not cross" in notes) and trials.target.any() and not trials.target.all()
-    enrolled = {model: key.split("/") for key, model in plan.enrolment.items()}
+    enrolled = {model: key.split("/") for key, model in plan.enrollment.items()}
     for model, test, target in zip(trials.model, trials.test, trials.target, strict=True):
         own, other = enrolled[trials.models[model]], trials.tests[test].split("/")
         assert target == (own[0] == other[0]) and not (crosses and own[:2] == other[:2])
-        assert plan.enrolment.get(trials.tests[test]) != trials.models[model]
+        assert plan.enrollment.get(trials.tests[test]) != trials.models[model]
 
 
 def test_few_speakers_are_not_parted_if_they_are_the_enrolled():

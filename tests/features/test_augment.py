@@ -49,15 +49,15 @@ def test_snrs_fill_their_range_and_noise_is_gaussian_and_steady(speech):
 
 @pytest.mark.parametrize("rate", [8000, 16000, 48000])
 def test_rooms_are_causal_keep_the_energy_and_decay_in_a_tenth_to_half_a_second(rate):
-    times, ratios = [], []
+    times, llrs = [], []
     for key in KEYS:
         before, after = np.split(impulse_response(Augmentation("reverb"), key, rate), 2)
         assert np.abs(before).max() < 1e-6 and after @ after == pytest.approx(1, abs=1e-4)
         levels = [decibels(part) for part in after[rate // 100 :][: rate * 15 // 100].reshape(15, -1)]
         times.append(-60 / np.polyfit(np.arange(15) / 100, levels, 1)[0])
-        ratios.append(10 * np.log10(after[0] ** 2 / (after[1:] @ after[1:])))
+        llrs.append(10 * np.log10(after[0] ** 2 / (after[1:] @ after[1:])))
     assert 0.09 < min(times) < 0.15 and 0.45 < max(times) < 0.55
-    assert -0.01 < min(ratios) < 3 and 12 < max(ratios) < 15.01
+    assert -0.01 < min(llrs) < 3 and 12 < max(llrs) < 15.01
 
 
 @pytest.mark.parametrize("effects", ["reverb", "eq", "telephone", "reverb,eq,telephone"])

@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 
 from helpers import ROOT, random_gmm, read, write
+from spkrec.backends.back_end import BackEnd, Cohort
+from spkrec.backends.cosine import Cosine
+from spkrec.backends.elm import Elm
+from spkrec.backends.transforms import Layer, Transform
+from spkrec.embedders.ivector import Extractor
 from spkrec.errors import SpkrecError
+from spkrec.gmm.statistics import StatisticsMaker
 from spkrec.io.models import read_model, save_model
-from spkrec.models.backends import BackEnd, Cohort
-from spkrec.models.cosine import Cosine
-from spkrec.models.elm import Elm
-from spkrec.models.ivector import Extractor
-from spkrec.models.statistics import StatisticsMaker
-from spkrec.models.transforms import Layer, Transform
 from spkrec.system.speakers import Speaker, SpeakerStore
 from spkrec.tools.common.options import Parser
 

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import random_gmm, read
+from spkrec.backends.back_end import METHODS, BackEnd, BackEndSettings, Method, train_back_end
+from spkrec.backends.cosine import Cosine
+from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.errors import SpkrecError
+from spkrec.gmm.mixture import Gmm
 from spkrec.io import models
 from spkrec.io.models import load_model, save_model
-from spkrec.models.backends import METHODS, BackEnd, BackEndSettings, Method, train_back_end
-from spkrec.models.cosine import Cosine
-from spkrec.models.gmm import Gmm
-from spkrec.models.labelled import Labelled
 
 GMM = random_gmm(3, 2, np.random.default_rng(0))
 # A back end as format 1 stored it, compressed. Every later release must open it.
@@ -30,10 +30,10 @@ c5tO26y1Nrk5FiUkOKfuDaUxcjlLRn8BDSFTbw==
 
 
 def test_a_nested_model_comes_back_exactly():
-    data = Labelled.from_names(np.random.default_rng(0).normal(size=(40, 3)), list("abcd") * 10)
+    data = LabelledEmbeddings.from_names(np.random.default_rng(0).normal(size=(40, 3)), list("abcd") * 10)
     back_end = train_back_end(data, BackEndSettings(transform="centre,lda,length-norm"))
     save_model("m.mdl", back_end)
-    np.testing.assert_allclose(load_model("m.mdl", BackEnd).enrol(data), back_end.enrol(data), rtol=1e-12)
+    np.testing.assert_allclose(load_model("m.mdl", BackEnd).enroll(data), back_end.enroll(data), rtol=1e-12)
 
 
 def test_one_line_adds_a_back_end_to_model_files(monkeypatch):
@@ -78,4 +78,4 @@ def test_kaldi_opens_a_model(kaldi):
 
 def test_format_1_still_opens():
     Path("m.mdl").write_bytes(zlib.decompress(base64.b64decode(FORMAT_1)))
-    assert load_model("m.mdl", BackEnd).probe(np.array([[2.0, 3.0]])).tolist() == [[2, 6, 4, 36, 1]]
+    assert load_model("m.mdl", BackEnd).embed_tests(np.array([[2.0, 3.0]])).tolist() == [[2, 6, 4, 36, 1]]

@@ -14,7 +14,7 @@ from spkrec.io.datadir import read_data
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_lines
 from spkrec.io.trials import read_scores, read_trials
-from spkrec.jobs.scheduler_config import submission_words
+from spkrec.pipeline.launchers.scheduler_config import submission_words
 
 DATA = {
     "wav.scp": "ré a.wav\nrb b.wav\n",

@@ -14,10 +14,11 @@ import pytest
 import soundfile
 
 from helpers import ROOT, SMALL, needs_scheduler, random_gmm, read_results, run_recipe, write
-from spkrec import cli, records
+from spkrec import cli
+from spkrec.gmm.mixture import Gmm
+from spkrec.gmm.ubm import UbmTrainer
+from spkrec.io import records
 from spkrec.io.models import load_model
-from spkrec.models.gmm import Gmm
-from spkrec.models.ubm import UbmTrainer
 
 # Hands its words to bash unquoted and replaces JOB everywhere, as Kaldi's launchers do.
 KALDI_STYLE_LAUNCHER = """#!/usr/bin/env bash

@@ -5,10 +5,10 @@ import pytest
 from scipy.optimize import isotonic_regression
 
 from helpers import read, write
+from spkrec.evaluation.intervals import verification
+from spkrec.evaluation.metrics import Costs
 from spkrec.io.trials import read_scores, read_trials
 from spkrec.scoring.calibration import CalibrationSettings, train_calibration
-from spkrec.scoring.intervals import verification
-from spkrec.scoring.metrics import Costs
 
 
 def gaussian_scores(count=40000):
@@ -30,7 +30,7 @@ def test_the_true_ratio_is_recovered_at_any_prior(prior):
 def test_caution_lowers_every_ratio_by_a_share_of_the_targets_mean():
     scores, target = gaussian_scores(2000)
     plain, cautious = (
-        train_calibration(scores, target, CalibrationSettings(caution=share)).apply(scores)
+        train_calibration(scores, target, CalibrationSettings(llr_offset=share)).apply(scores)
         for share in (0, 0.4)
     )
     np.testing.assert_allclose(plain - cautious, 0.4 * plain[target].mean())
@@ -39,25 +39,25 @@ def test_caution_lowers_every_ratio_by_a_share_of_the_targets_mean():
 def test_separable_constant_and_repeated_scores_give_finite_ratios():
     target = np.arange(20) < 5
     scores = np.array([target + np.linspace(0, 0.1, 20)] * 2 + [np.full(20, 0.1)])
-    ratios = train_calibration(scores, target, CalibrationSettings()).apply(scores)
-    assert 2 < ratios[target].min() < 12 and -12 < ratios[~target].max() < -2
+    llrs = train_calibration(scores, target, CalibrationSettings()).apply(scores)
+    assert 2 < llrs[target].min() < 12 and -12 < llrs[~target].max() < -2
 
 
 def test_cllr_its_minimum_and_the_actual_cost_agree_with_their_formulas():
     scores, target = gaussian_scores(3000)
-    ratios = np.round(3 * scores[0] - 1, 1)
-    figures = verification(ratios, target, np.arange(3000) % 20, Costs(0.1, 2, 1), calibrated=True)
+    llrs = np.round(3 * scores[0] - 1, 1)
+    figures = verification(llrs, target, np.arange(3000) % 20, Costs(0.1, 2, 1), calibrated=True)
 
     def cllr(chances):
         return -(np.log2(chances[target]).mean() + np.log2(1 - chances[~target]).mean()) / 2
 
-    _, place = np.unique(ratios, return_inverse=True)
+    _, place = np.unique(llrs, return_inverse=True)
     shares = np.where(target, 1 / target.sum(), 1 / (~target).sum())
     weights = np.bincount(place, shares)
     best = isotonic_regression(np.bincount(place, shares * target) / weights, weights=weights).x[place]
-    accepted = ratios >= np.log(0.9 / 0.2)
+    accepted = llrs >= np.log(0.9 / 0.2)
     expected = {
-        "cllr": cllr(1 / (1 + np.exp(-ratios))),
+        "cllr": cllr(1 / (1 + np.exp(-llrs))),
         "min_cllr": cllr(best),
         "act_dcf": (0.2 * np.mean(~accepted[target]) + 0.9 * np.mean(accepted[~target])) / 0.2,
     }

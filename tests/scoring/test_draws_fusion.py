@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from helpers import read, write
-from spkrec.io.measurements import read_measurements
-from spkrec.report.supervector_paper import claim_rows
+from spkrec.evaluation.intervals import Estimate
+from spkrec.evaluation.measurement_files import read_measurements
+from spkrec.evaluation.supervector_paper import claim_rows
 from spkrec.scoring.draws import DrawSettings, draw_trials
 from spkrec.scoring.fusion import fuse_held_out, fuse_oracle
-from spkrec.scoring.intervals import Estimate
 from spkrec.scoring.trials import LOST_SCORE
 
 SPEAKERS = 60

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from helpers import read, write
-from spkrec.models.backends import BackEnd
-from spkrec.models.cosine import Cosine
-from spkrec.models.labelled import Labelled
-from spkrec.models.transforms import Transform, unit_length
+from spkrec.backends.back_end import BackEnd
+from spkrec.backends.cosine import Cosine
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.backends.transforms import Transform, unit_length
 from spkrec.scoring.scores import Scoring
 
 
@@ -16,7 +16,7 @@ from spkrec.scoring.scores import Scoring
 def test_blocks_and_normalisation_agree_with_a_loop(top, skipped, listed):
     random = np.random.default_rng(0)
     models, tests, cohort = (unit_length(random.normal(size=(count, 6))) for count in (30, 5000, 12))
-    speakers = Labelled.from_names(models, [f"{number:02}" for number in range(30)])
+    speakers = LabelledEmbeddings.from_names(models, [f"{number:02}" for number in range(30)])
     back_end = BackEnd(Transform(6, ()), Cosine())
     scoring = Scoring(back_end if top is None else back_end.with_cohort(cohort, top, skipped), speakers)
     model, test = random.integers(30, size=listed), random.integers(5000, size=listed)

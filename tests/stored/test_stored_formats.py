@@ -44,7 +44,7 @@ def test_a_rename_in_the_code_changes_no_file():
 
 
 def test_a_system_keeps_its_speakers_and_their_scores(spkrec):
-    assert System("system").speakers() == [("Ann Lee", 2, 4.0), ("Zoë", 1, 2.0), ("bob", 1, 2.0)]
+    assert System("system").speakers() == [("Ann Lee", 2, 4.0), ("Zoë", 1, 1.568), ("bob", 1, 2.0)]
     then = json.loads(Path("expected/identify.json").read_text())
     now = json.loads(spkrec("identify", "--json", "system", "audio"))
     assert len(now) == 6

@@ -236,7 +236,7 @@ def test_removing_a_speaker_erases_their_data(spkrec, system, clips):
     assert Path(system, "speakers.db").stat().st_mode & 0o077 == 0
 
 
-def test_processes_enrol_at_once(spkrec, system, clips):
+def test_processes_enroll_at_once(spkrec, system, clips):
     names = ["Ann", "Ann", "Ann", "Bob"]
     jobs = [
         subprocess.Popen(["spkrec", "enroll", system, name, path])

@@ -5,8 +5,8 @@ import pytest
 import soundfile
 
 from helpers import assert_tables_close, read
-from spkrec import parallel
 from spkrec.io.datadir import DataDir, read_data
+from spkrec.numerics import threads as parallel
 
 EFFECTS = ("--augment=reverb,eq,noise,telephone", "--speed=0.9", "--seed=3")
 

@@ -12,7 +12,7 @@ from spkrec.tools import TOOLS
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_every_tool_is_listed_and_explains_itself(spkrec, capfd, tool):
-    assert re.search(rf"^  {tool} +\w", spkrec("--help"), re.MULTILINE)
+    assert re.search(rf"^  {tool} +\w", spkrec("--help-all"), re.MULTILINE)
     with pytest.raises(SystemExit, match="0"):
         cli.run([tool, "--help"])
     assert f"usage: spkrec {tool}" in capfd.readouterr().out

@@ -8,10 +8,10 @@ from functools import cache
 import pytest
 
 from spkrec import cli
-from spkrec.tools import GROUPS, TOOLS
+from spkrec.tools import TOOLS
 
 WORDS = r"[a-z][a-z0-9]*(-[a-z0-9]+)*"
-VERBS = """accumulate add apply augment calibrate check choose combine compare compute concatenate
+VERBS = "cluster create diarize embed export recalibrate resolve ""accumulate add apply augment calibrate check choose combine compare compute concatenate
 convert copy describe download encode enroll evaluate extract fix fuse gather hold identify init
 list lock make measure pack pick prepare rank remove report run score search select show
 split subset train transform validate verify"""
@@ -31,9 +31,8 @@ def options_of(tool):
 
 
 def test_a_name_opens_with_a_verb_and_the_purpose_is_one_short_sentence(tool):
-    module, parser = load_tool(tool)
+    _, parser = load_tool(tool)
     assert re.fullmatch(WORDS, tool) and tool.split("-")[0] in VERBS.split()
-    assert module.GROUP in GROUPS
     assert re.fullmatch(r"[A-Z].{9,80}\.", parser.description)
 
 
@@ -49,9 +48,9 @@ def test_arguments_are_named_and_explained_alike(tool):
 
 
 def test_help_has_an_example_and_every_example_parses(tool):
-    module, parser = load_tool(tool)
+    _, parser = load_tool(tool)
     examples = re.findall(r"^  .*?\bspkrec ([a-z-]+)(.*)", parser.epilog.replace("\\\n", ""), re.MULTILINE)
-    assert module.GROUP == "Used by recipes" or tool in dict(examples)
+    assert TOOLS[tool] == "recipes" or tool in dict(examples)
     for name, line in examples:
         words = shlex.split(re.split(r" (?:\||&&|>|#)", line.replace("JOB", "1"))[0])
         expanded = [word for word in words for _ in range(1 + ("{" in word))]

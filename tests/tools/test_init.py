@@ -9,7 +9,7 @@ import pytest
 
 from helpers import ROOT
 from spkrec import __version__
-from spkrec.layout import recipe_files
+from spkrec.pipeline.layout import recipe_files
 
 COPY = Path("it's a copy")
 

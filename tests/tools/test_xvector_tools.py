@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from helpers import read, write
-from spkrec import cli, records
+from spkrec import cli
+from spkrec.embedders.neural.xvector_training import Training, XvectorSettings
+from spkrec.io import records
 from spkrec.io.models import save_model
 from spkrec.io.tables import Table
 from spkrec.io.text import read_map, write_map
-from spkrec.models.xvector_training import Training, XvectorSettings
-from spkrec.training.checkpoints import Checkpoints
-from spkrec.training.chunks import Chunks, list_sources, split
+from spkrec.pipeline.checkpoints import Checkpoints
+from spkrec.pipeline.chunks import Chunks, list_sources, split
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 TRAIN = ("train-xvector", "--batch-size=16", "--min-chunk=30", "--max-chunk=50")

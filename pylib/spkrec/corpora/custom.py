@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from spkrec.corpora.folders import find_child, read_speaker_folders, with_durations, write_set
 from spkrec.corpora.splitting import split_for_testing
-from spkrec.errors import blaming, require, some
+from spkrec.errors import error_context, require, some
 from spkrec.io.datadir import EMBEDDINGS, DataDir, read_data, validate
 from spkrec.io.files import exists, is_input_pipe
 from spkrec.io.lookalikes import require_known, require_one_spelling
@@ -119,7 +119,7 @@ def prepare_custom(corpus: str, output: str, read: Callable[[str], DataDir]) -> 
         sets = {name: read(folder) for name, folder in folders.items()}
     else:
         data = with_durations(read(corpus))
-        with blaming(corpus):
+        with error_context(corpus):
             train, test, notes = split_for_testing(data)
         sets = {"train": train, "enroll": train, "test": test}
     for note in notes:

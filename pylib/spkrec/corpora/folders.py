@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
-from spkrec import records
 from spkrec.errors import SpkrecError, require, some
+from spkrec.io import records
 from spkrec.io.audio import AUDIO_SUFFIXES, read_duration
 from spkrec.io.datadir import DataDir
 from spkrec.io.files import fetching_ahead

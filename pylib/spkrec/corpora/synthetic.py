@@ -8,10 +8,10 @@ import numpy as np
 import soundfile
 from numpy.lib.stride_tricks import sliding_window_view
 
-from spkrec.arrays import Array
 from spkrec.io.files import replacing
 from spkrec.log import say
-from spkrec.parallel import for_each
+from spkrec.numerics.arrays import Array
+from spkrec.numerics.threads import for_each
 from spkrec.settings import Settings, setting
 
 RATE = 16000

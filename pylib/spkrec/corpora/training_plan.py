@@ -7,11 +7,11 @@ from random import Random
 
 import numpy as np
 
-from spkrec.arrays import positions, spread
+from spkrec.backends.back_end import ENOUGH_SPEAKERS
 from spkrec.corpora.splitting import ONE_TO_CUT, cut_if_few, sessions_by_speaker
 from spkrec.errors import require
 from spkrec.io.datadir import DataDir
-from spkrec.models.backends import ENOUGH_SPEAKERS
+from spkrec.numerics.arrays import positions, spread
 from spkrec.scoring.trials import Trials
 from spkrec.settings import Settings, setting
 
@@ -26,7 +26,11 @@ _FEW_FOR_STRANGERS = 6
 @dataclass(frozen=True)
 class PlanSettings(Settings):
     calibration_speakers: int = setting(60, "most speakers to hold out; never over half", low=2, high=1000)
-    wholly: bool = setting(True, "hold them out of every model, if plenty remain, and not only of back ends")
+    hold_out_mode: str = setting(
+        "all-models",
+        "what they are held out of, if plenty of speakers remain",
+        choices=("all-models", "back-ends"),
+    )
     max_utterances: int = setting(0, "train on no more than this, shared among speakers; 0 for all", low=0)
     seed: int = setting(0, "for choosing the speakers", low=0)
 
@@ -37,7 +41,7 @@ class Plan:
     rest: DataDir  # its part without the calibration's speakers, for the back ends that score their trials
     final: DataDir  # one of those two, for the system's back ends
     calibration: DataDir
-    enrolment: dict[str, str]  # some of the calibration's utterances, with their models
+    enrollment: dict[str, str]  # some of the calibration's utterances, with their models
     trials: Trials
     notes: list[str]
 
@@ -86,7 +90,7 @@ def _choose(
 
 def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[str, str], Trials]:
     """Each part of a speaker's utterances makes a model, which meets all tests but that part's own."""
-    enrolment: dict[str, str] = {}
+    enrollment: dict[str, str] = {}
     parts: dict[str, str] = {}
     owners = {}
     for name, sessions in speakers.items():
@@ -97,22 +101,22 @@ def _trials(speakers: dict[str, list[list[str]]], crosses: bool) -> tuple[dict[s
             model, tests = f"{name}@{index}", spread(keys, _TESTS_PER_SESSION)
             owners[model] = name
             parts |= dict.fromkeys(tests, model)
-            enrolment |= dict.fromkeys(spread(tests, _ENROLLED_PER_SESSION), model)
+            enrollment |= dict.fromkeys(spread(tests, _ENROLLED_PER_SESSION), model)
     pairs = Trials.all_pairs(list(owners), parts)
     speaker = positions(list(owners.values()), list(speakers))
     own_part = positions(list(parts.values()), pairs.models)
     same = replace(pairs, target=speaker[pairs.model] == speaker[own_part[pairs.test]])
-    return enrolment, same[np.flatnonzero(~pairs.target)]
+    return enrollment, same[np.flatnonzero(~pairs.target)]
 
 
 def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[str] = ()) -> Plan:
     """`enrolled` names the speakers whom the system is meant for."""
     data, notes = cut_if_few(data)
     everyone, (held, crosses, is_apart) = set(data.speaker_of.values()), _choose(data, settings, enrolled)
-    enrolment, trials = _trials(held, crosses)
+    enrollment, trials = _trials(held, crosses)
     left = len(everyone) - len(held) if is_apart else 0
     rest = _sampled(_without(data, held) if is_apart else data, settings.max_utterances, settings.seed)
-    if settings.wholly and left >= _PLENTY:
+    if settings.hold_out_mode == "all-models" and left >= _PLENTY:
         fit, how = rest, "held out of training"
     else:
         fit = _sampled(data, settings.max_utterances, settings.seed)
@@ -139,4 +143,4 @@ def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[st
         notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")
     # A back end of a few speakers changes too much with a few more for its calibration to carry over.
     final = fit if left >= ENOUGH_SPEAKERS else rest
-    return Plan(fit, rest, final, data.subset(trials.tests), enrolment, trials, notes)
+    return Plan(fit, rest, final, data.subset(trials.tests), enrollment, trials, notes)

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
 from spkrec.errors import require
+from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import Settings, setting
 
 EFFECTS = ("reverb", "eq", "noise", "telephone")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import Settings, setting
 
 _VARIANCE_FLOOR = 1e-10

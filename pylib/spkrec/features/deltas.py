@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
+from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import Settings, setting
 
 _RUN_FRAMES = 16

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError
 from spkrec.features.cmvn import CmvnSettings, normalise
 from spkrec.features.deltas import DeltaSettings, add_deltas
@@ -15,6 +14,7 @@ from spkrec.features.rcc import RootSettings, rcc
 from spkrec.features.spectrum import Frames, in_one_pass
 from spkrec.features.ssc import ssc
 from spkrec.features.vad import voiced_frames
+from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
 FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {

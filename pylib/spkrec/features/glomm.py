@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError
 from spkrec.features.linear_prediction import durbin
 from spkrec.features.pitch import Analysis, PitchSettings, analyse, parabola_top
 from spkrec.features.spectrum import EPSILON, Frames
+from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
 _LEAST_SPACING = 0.6  # periods

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spkrec.arrays import Array, short_rows
+from spkrec.numerics.arrays import Array, short_rows
 
 
 @short_rows()

@@ -5,9 +5,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import require
 from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, from_spectra, mel_filters
+from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, require
 from spkrec.features.short_time import power, short_time_spectra
 from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings
+from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
 

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
 from spkrec.errors import require
 from spkrec.features.linear_prediction import cepstra, durbin
 from spkrec.features.mfcc import CepstrumSettings
 from spkrec.features.spectrum import EPSILON, Frames, filter_corners, from_spectra, mel_filters
+from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import setting
 
 # As a share of a frame's loudness. It keeps the prediction stable in float32, even for a pure tone.

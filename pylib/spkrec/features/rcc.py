@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.features.mfcc import CepstrumSettings, liftered_dct
 from spkrec.features.spectrum import EPSILON, Frames, from_spectra, mel_filters
 from spkrec.features.vad import VadSettings, voiced_frames
+from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spkrec.arrays import Array, short_rows, spans
+from spkrec.numerics.arrays import Array, short_rows, spans
 
 _BLOCK_SAMPLES = 1 << 18
 

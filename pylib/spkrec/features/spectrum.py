@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array, short_rows, spans
 from spkrec.errors import NoSpeechError, require
+from spkrec.numerics.arrays import Array, short_rows, spans
 from spkrec.settings import Settings, setting
 
 EPSILON = float(np.finfo(np.float32).eps)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from spkrec.arrays import Array
 from spkrec.features.spectrum import EPSILON, SpectrumSettings, from_spectra, mel_filters, power_spectra
 from spkrec.features.vad import VadSettings, voiced_frames
+from spkrec.numerics.arrays import Array
 
 TELEPHONE_RATE = 8000
 # Audio must reach this share of the highest frequency that a system listens to.

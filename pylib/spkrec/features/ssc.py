@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import require
 from spkrec.features.short_time import power, short_time_spectra
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings, cut_frames, filter_corners
+from spkrec.numerics.arrays import Array
 
 
 @cache

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
 _LEVEL_SHARE = 0.05

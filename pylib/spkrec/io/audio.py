@@ -8,11 +8,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from spkrec.arrays import Array
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.errors import SpkrecError, error_context, require
 from spkrec.io.codec import MAX_OBJECT_BYTES, check_finite
 from spkrec.io.containers import WavLayout, check_container
 from spkrec.io.files import open_file, reading
+from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".ogg", ".oga", ".opus", ".mp3")
@@ -129,13 +129,13 @@ def seekable(stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
 @contextmanager
 def open_audio(source: str) -> Iterator[IO[bytes]]:
     """Open a wav.scp value: a path, or a command that ends in `|`."""
-    with reading(source) as stream, blaming(source), seekable(stream) as whole:
+    with reading(source) as stream, error_context(source), seekable(stream) as whole:
         yield whole
 
 
 def read_duration(path: str) -> float:
     """Seconds, from the header alone."""
-    with open_file(path) as stream, blaming(path):
+    with open_file(path) as stream, error_context(path):
         layout = check_container(stream)
         if layout and layout.is_mono_pcm16 and layout.rate:
             return layout.data_bytes / 2 / layout.rate

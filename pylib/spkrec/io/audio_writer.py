@@ -4,8 +4,8 @@ import wave
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.io.files import replacing
+from spkrec.numerics.arrays import Array
 
 _LOUDEST = 32767
 

@@ -15,9 +15,9 @@ import numpy as np
 from kaldiio import matio
 from kaldiio.compression_header import GlobalHeader
 
-from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, require
 from spkrec.io import quartiles
+from spkrec.numerics.arrays import Array
 
 MAX_OBJECT_BYTES = 1 << 32
 MAX_KEY_BYTES = 4096

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import SpkrecError
 from spkrec.io.text import read_blocks
+from spkrec.numerics.arrays import Array
 
 _BLOCK_CHARACTERS = 1 << 21
 _UNUSUAL_SPACE = re.compile(r"[^\S \t\n]")

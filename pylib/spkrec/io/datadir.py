@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from spkrec.errors import SpkrecError, blaming, require, some
+from spkrec.errors import SpkrecError, error_context, require, some
 from spkrec.io.files import exists
 from spkrec.io.lookalikes import lookalike_hint, require_one_spelling
 from spkrec.io.segments import Segment
@@ -150,7 +150,7 @@ def validate(data: DataDir, folder: str) -> None:
             try:
                 _check_value(name, value)
             except SpkrecError:
-                with blaming(f"{os.path.join(folder, name)}: key {key}"):
+                with error_context(f"{os.path.join(folder, name)}: key {key}"):
                     raise
     require_one_spelling(data.speaker_of.values(), os.path.join(folder, "utt2spk"))
     _check_keys(data, folder)

@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from signal import SIGPIPE
 from typing import IO, TypeVar
 
-from spkrec import records
 from spkrec.errors import SpkrecError, require
+from spkrec.io import records
 
 # Large writes let the system cache a file in large pages.
 _BUFFER_BYTES = 1 << 21

@@ -4,12 +4,12 @@ import io
 
 import numpy as np
 
-from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.backends.plda import Plda
+from spkrec.errors import SpkrecError, error_context, require
+from spkrec.gmm.mixture import Gmm
 from spkrec.io.codec import MAX_OBJECT_BYTES, check_finite, read_object, write_object
 from spkrec.io.files import reading, writing
-from spkrec.models.gmm import Gmm
-from spkrec.models.plda import Plda
+from spkrec.numerics.arrays import LARGEST_VALUE, TOO_LARGE, Array
 
 _BINARY = b"\0B"
 
@@ -55,7 +55,7 @@ def read_kaldi_model(name: str) -> Gmm | Plda:
     with reading(name) as stream:
         content = stream.read(MAX_OBJECT_BYTES >> 4)
     reader = _Reader(content)
-    with blaming(name):
+    with error_context(name):
         kind = reader.token()
         if kind == b"<DiagGMM>":
             return _read_gmm(reader)

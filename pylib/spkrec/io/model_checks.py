@@ -8,8 +8,8 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, require
+from spkrec.numerics.arrays import Array
 
 _MOST_CONTEXT_FRAMES = 10_000
 
@@ -104,7 +104,9 @@ def _back_end(model: Any) -> None:
         not arrays or len(arrays[0]) == size, f"its scorer does not take its transform's {size} dimensions"
     )
     if model.cohort:
-        shape = _sizes("models", model.cohort.models, None, model.scorer.probe(np.ones((1, size))).shape[1])
+        shape = _sizes(
+            "models", model.cohort.models, None, model.scorer.embed_tests(np.ones((1, size))).shape[1]
+        )
         _sizes("probes", model.cohort.as_tests, *shape)
         leaves_some = model.cohort.top >= 0 and 0 <= model.cohort.skipped < shape[0]
         require(leaves_some, "its cohort would leave no scores to normalise by")

@@ -7,75 +7,21 @@ a checksum, and the model as a tree whose arrays are the other entries.
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
-from importlib import import_module
+from dataclasses import is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
-from spkrec.arrays import Array, fingerprint
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.errors import SpkrecError, error_context, require
 from spkrec.io.model_checks import SIZE_CHECKS, check_types
+from spkrec.io.model_kinds import attributes_of, class_of, kind_of
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
+from spkrec.numerics.arrays import Array, fingerprint
 
 FORMAT_VERSION = 1
 
-# With the back ends' scorers, the only classes that a file can name. A kind's name and its fields' names are
-# part of the format.
-KINDS = {
-    "checkpoint": "spkrec.models.trainer:Checkpoint",
-    "gmm": "spkrec.models.gmm:Gmm",
-    "gmm_sums": "spkrec.models.gmm:GmmSums",
-    "ubm_training": "spkrec.models.ubm:UbmTraining",
-    "speaker_gmms": "spkrec.models.gmm_ubm:SpeakerGmms",
-    "ivector_extractor": "spkrec.models.ivector:Extractor",
-    "ivector_sums": "spkrec.models.ivector_em:ExtractorSums",
-    "map_settings": "spkrec.models.adaptation:MapSettings",
-    "supervector_maker": "spkrec.models.supervector:SupervectorMaker",
-    "supervector_pca": "spkrec.models.supervector_pca:SupervectorPca",
-    "pca_settings": "spkrec.models.supervector_pca:PcaSettings",
-    "pca_training": "spkrec.models.supervector_pca:PcaTraining",
-    "pca_sums": "spkrec.models.supervector_pca:PcaSums",
-    "transform": "spkrec.models.transforms:Transform",
-    "transform_layer": "spkrec.models.transforms:Layer",
-    "back_end": "spkrec.models.backends:BackEnd",
-    "cohort": "spkrec.models.backends:Cohort",
-    "calibration": "spkrec.scoring.calibration:Calibration",
-    "front_end": "spkrec.features.frontend:FrontEnd",
-    "mean_supervectors": "spkrec.models.mean_supervector:MeanSupervectors",
-    "mean_supervector_settings": "spkrec.models.mean_supervector:MeanSupervectorSettings",
-    "reduced_statistics": "spkrec.models.embedders:ReducedStatistics",
-    "branch": "spkrec.system.recogniser:Branch",
-    "recogniser": "spkrec.system.recogniser:Recogniser",
-    "ldrl": "spkrec.models.ldrl:Ldrl",
-    "xvector_network": "spkrec.models.xvector:Network",
-    "xvector_layer": "spkrec.models.xvector:Layer",
-    "xvector_training": "spkrec.models.xvector_training:Training",
-}
-_KIND_OF = {place: kind for kind, place in KINDS.items()}
-
 Model = TypeVar("Model")
-
-
-def _scorers() -> dict[str, type]:
-    """Imported late, since most tools load no back end."""
-    from spkrec.models.backends import METHODS
-
-    return {name: method.scorer for name, method in METHODS.items()}
-
-
-def _kind(model_class: type) -> str:
-    listed = _KIND_OF.get(f"{model_class.__module__}:{model_class.__name__}")
-    return listed or {scorer: kind for kind, scorer in _scorers().items()}[model_class]
-
-
-def _class(kind: str) -> Any:
-    if kind in KINDS:
-        module, name = KINDS[kind].split(":")
-        return getattr(import_module(module), name)
-    require(kind in _scorers(), f"it holds a model of the kind '{kind}'; upgrade spkrec to open it")
-    return _scorers()[kind]
 
 
 def _flatten(value: Any, name: str, arrays: dict[str, Array]) -> Any:
@@ -84,11 +30,12 @@ def _flatten(value: Any, name: str, arrays: dict[str, Array]) -> Any:
         arrays[name] = stored.reshape(-1, value.shape[-1]) if value.size else stored.reshape(0, 0)
         return {"array": name, "shape": value.shape, "integer": value.dtype.kind in "iu"}
     if is_dataclass(value):
+        kind = kind_of(type(value))
         parts = {
-            item.name: _flatten(getattr(value, item.name), f"{name}.{item.name}".lstrip("."), arrays)
-            for item in fields(value)
+            stored: _flatten(getattr(value, attribute), f"{name}.{stored}".lstrip("."), arrays)
+            for stored, attribute in attributes_of(kind).items()
         }
-        return {"kind": _kind(type(value)), "fields": parts}
+        return {"kind": kind, "fields": parts}
     if isinstance(value, tuple):
         return [_flatten(item, f"{name}.{index}", arrays) for index, item in enumerate(value)]
     return value
@@ -102,9 +49,9 @@ def _build(node: Any, arrays: dict[str, Array]) -> Any:
     if "array" in node:
         array = arrays[node["array"]].reshape(node["shape"])
         return array.astype(np.int64) if node["integer"] else array
-    model_class = _class(node["kind"])
-    parts = {field: _build(part, arrays) for field, part in node["fields"].items()}
-    with blaming(f"not a sound {node['kind']}"):
+    model_class, attributes = class_of(node["kind"]), attributes_of(node["kind"])
+    parts = {attributes[stored]: _build(part, arrays) for stored, part in node["fields"].items()}
+    with error_context(f"not a sound {node['kind']}"):
         check_types(model_class, parts)
         model = model_class(**parts)
         if node["kind"] in SIZE_CHECKS:
@@ -142,7 +89,7 @@ def read_model(name: str) -> tuple[Any, dict[str, Any]]:
         raise SpkrecError(f"not a spkrec model, or a damaged one: {error}") from None
     require(key == "header", f"{name}: not a spkrec model")
     arrays = dict(entries)
-    with blaming(name):
+    with error_context(name):
         try:
             header = json.loads(text.clip(0, 255).astype(np.uint8).tobytes())
             require(
@@ -159,6 +106,8 @@ def read_model(name: str) -> tuple[Any, dict[str, Any]]:
 def load_model(name: str, model_class: type[Model]) -> Model:
     model, _ = read_model(name)
     if not isinstance(model, model_class):
-        found = _kind(type(model)) if is_dataclass(model) else "unknown"
-        raise SpkrecError(f"{name}: expected a model of the kind '{_kind(model_class)}', but it is '{found}'")
+        found = kind_of(type(model)) if is_dataclass(model) else "unknown"
+        raise SpkrecError(
+            f"{name}: expected a model of the kind '{kind_of(model_class)}', but it is '{found}'"
+        )
     return model

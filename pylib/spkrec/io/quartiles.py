@@ -6,7 +6,7 @@ and the codes between are evenly spaced. These arrays have a row for each column
 
 import numpy as np
 
-from spkrec.arrays import Array, short_rows, spans
+from spkrec.numerics.arrays import Array, short_rows, spans
 
 _CODES = np.array([0, 64, 192, 255])
 _STEPS = np.diff(_CODES).astype(np.float32)

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import IO, NamedTuple
 
-from spkrec.arrays import Array
-from spkrec.errors import SpkrecError, blaming, require, some
+from spkrec.errors import SpkrecError, error_context, require, some
 from spkrec.io.audio import AudioSettings, decode, open_audio
 from spkrec.io.codec import read_exactly
 from spkrec.io.files import exists, fetching_ahead, is_input_pipe, open_file
@@ -17,6 +16,7 @@ from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import parse_location, parse_specifier
 from spkrec.io.tables import read_archive
 from spkrec.io.text import read_map
+from spkrec.numerics.arrays import Array
 
 _FETCHED_BYTES = 1 << 20
 
@@ -73,7 +73,7 @@ class Recordings:
         self._segments_name = segments
         self._segments: dict[str, dict[str, Segment | None]] = {}
         for key, value in (read_map(segments, 3) if segments else {}).items():
-            with blaming(f"{segments}: key {key}"):
+            with error_context(f"{segments}: key {key}"):
                 segment = Segment.parse(value)
             self._segments.setdefault(segment.recording, {})[key] = segment
         self._listed: list[Recording] | None = None

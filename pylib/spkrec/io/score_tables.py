@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import require
 from spkrec.io.tables import Table
 from spkrec.io.text import read_map
 from spkrec.io.vectors import check_accounted_for, stack_vectors
-from spkrec.parallel import batched
+from spkrec.numerics.arrays import Array
+from spkrec.numerics.threads import batched
 from spkrec.scoring.trials import LOST_SCORE
 
 _BLOCK_SCORES = 1 << 20

@@ -5,13 +5,13 @@ import re
 from contextlib import ExitStack
 from typing import IO
 
-from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, require
 from spkrec.io.codec import MAX_KEY_BYTES, check_finite, write_object
 from spkrec.io.files import writing
 from spkrec.io.specifiers import parse_specifier
 from spkrec.io.text import read_map
 from spkrec.log import say
+from spkrec.numerics.arrays import Array
 
 _WORD = re.compile(r"[^\s\0-\x1f]+")
 _NOT_A_WORD = f"a key is one word of at most {MAX_KEY_BYTES} bytes"

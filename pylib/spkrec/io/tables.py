@@ -5,15 +5,15 @@ from contextlib import ExitStack
 from itertools import islice, pairwise
 from typing import IO, TypeVar
 
-from spkrec import records
-from spkrec.arrays import Array, Entry, spread
-from spkrec.errors import SpkrecError, blaming, describe, require
+from spkrec.errors import SpkrecError, describe, error_context, require
+from spkrec.io import records
 from spkrec.io.codec import check_finite, is_finite, read_key, read_object
 from spkrec.io.files import open_file, reading
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import Location, Specifier, parse_location, parse_specifier
 from spkrec.io.text import read_map
 from spkrec.log import progress, say
+from spkrec.numerics.arrays import Array, Entry, spread
 
 Value = TypeVar("Value")
 
@@ -33,7 +33,7 @@ def read_archive(name: str, read_value: Callable[[IO[bytes]], Value]) -> Iterato
                 require(key not in seen, "duplicate key")
                 value = read_value(stream)
             except (SpkrecError, OSError):
-                with blaming(name + (f": key {key}" if key else last and f": after key {last}")):
+                with error_context(name + (f": key {key}" if key else last and f": after key {last}")):
                     raise
             seen.add(last := key)
             yield key, value

@@ -7,11 +7,11 @@ from itertools import count
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
 from spkrec.errors import SpkrecError, require
 from spkrec.io.columns import Column, encoded, formatted, joined, read_columns
 from spkrec.io.files import writing
 from spkrec.io.lookalikes import lookalike_hint
+from spkrec.numerics.arrays import Array, spans
 from spkrec.scoring.trials import Trials
 
 _LABELS = {"target": 1, "nontarget": 0, "1": 1, "0": 0}

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from spkrec.arrays import LARGEST_VALUE, TOO_LARGE, Array, Entry
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.errors import SpkrecError, error_context, require
 from spkrec.io.lookalikes import require_known
 from spkrec.io.tables import Table
 from spkrec.io.text import read_map
-from spkrec.models.labelled import Labelled
-from spkrec.parallel import batched
+from spkrec.numerics.arrays import LARGEST_VALUE, TOO_LARGE, Array, Entry
+from spkrec.numerics.threads import batched
 
 
 def stack_vectors(entries: Iterable[Entry], name: str) -> tuple[list[str], Array]:
@@ -57,13 +57,13 @@ def listed_entries(table: Table, wanted: Collection[str], lost: set[str]) -> Ite
     check_accounted_for(wanted, found, lost, table.name)
 
 
-def read_labelled(rspecifier: str, utt2spk: str, lost: set[str], utt2session: str = "") -> Labelled:
+def read_labelled(rspecifier: str, utt2spk: str, lost: set[str], utt2session: str = "") -> LabelledEmbeddings:
     """The vectors of the utterances in utt2spk, which may name only part of the table."""
     speaker_of = read_map(utt2spk, 1)
     table = Table(rspecifier)
     keys, vectors = stack_vectors(listed_entries(table, speaker_of, lost), table.name)
     require(keys, f"{table.name} has no vector for any utterance of {utt2spk}")
-    data = Labelled.from_names(vectors, [speaker_of[key] for key in keys], keys)
+    data = LabelledEmbeddings.from_names(vectors, [speaker_of[key] for key in keys], keys)
     if not utt2session:
         return data
     session_of = read_map(utt2session, 1)
@@ -77,6 +77,6 @@ def map_vectors(
     """Apply a function of a matrix of rows to a table, a block at a time."""
     for batch in batched(entries, block, lambda _: 1):
         keys, vectors = stack_vectors(batch, name)
-        with blaming(name):
+        with error_context(name):
             results = function(vectors).astype(np.float32)
         yield from zip(keys, results, strict=True)

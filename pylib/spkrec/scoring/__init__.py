@@ -1,1 +1,1 @@
-"""From models and tests to scores, and from scores to figures. No files and no command line."""
+"""Score normalisation, calibration, fusion and the open-set decision."""

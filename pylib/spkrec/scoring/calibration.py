@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import require
+from spkrec.numerics.arrays import Array
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.settings import Settings, setting
 
@@ -17,7 +17,7 @@ _RIDGE_TRIALS = 0.01
 class CalibrationSettings(Settings):
     p_target: float = setting(0.5, "prior at which the fit matters most", low=1e-6, high=1 - 1e-6)
     shrinkage: float = setting(2.0, "pull of the systems' weights towards each other, in trials", low=0)
-    caution: float = setting(0.0, "lower all ratios by this share of the targets' mean", low=0, high=1)
+    llr_offset: float = setting(0.0, "lower all ratios by this share of the targets' mean", low=0, high=1)
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Calibration:
         """From (systems, ...). What any system lost stays lost."""
         count = len(self.weights)
         require(len(scores) == count, f"the calibration is for {count} systems' scores, not {len(scores)}")
-        ratios = np.tensordot(self.weights, scores, 1) + self.offset
-        return np.where(scores.min(axis=0) > LOST_SCORE, ratios, LOST_SCORE)
+        llrs = np.tensordot(self.weights, scores, 1) + self.offset
+        return np.where(scores.min(axis=0) > LOST_SCORE, llrs, LOST_SCORE)
 
 
 def _minimise(design: Array, wanted: Array, shares: Array, shift: float, penalty: Array) -> Array:
@@ -82,5 +82,5 @@ def train_calibration(scores: Array, target: Array, settings: CalibrationSetting
         np.pad(penalty / counts.min(), (0, 1)),
     )
     weights = point[:-1] / deviations
-    discount = settings.caution * max(0.0, np.mean(design[target] @ point))
+    discount = settings.llr_offset * max(0.0, np.mean(design[target] @ point))
     return Calibration(weights, float(point[-1] - weights @ means - discount))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.numerics.arrays import Array
 
 
 def frequency_scores(labels: Iterable[str]) -> Array:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import require
+from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import differential_evolution
 
-from spkrec.arrays import Array
+from spkrec.numerics.arrays import Array
 from spkrec.scoring.draws import Draws
 from spkrec.scoring.trials import LOST_SCORE
 

@@ -6,9 +6,9 @@ its scores against the cohort. A trained system stores speakers as these rows.
 
 import numpy as np
 
-from spkrec.arrays import Array, spans
-from spkrec.models.backends import BackEnd, Cohort
-from spkrec.models.labelled import Labelled
+from spkrec.backends.back_end import BackEnd, Cohort
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.numerics.arrays import Array, spans
 
 _BLOCK_SCORES = 1 << 21
 # Below this share of all pairs, gathering each trial's two rows beats a full product.
@@ -28,13 +28,13 @@ def _with_moments(sides: Array, cohort: Cohort | None, *, are_tests: bool) -> Ar
     return rows
 
 
-def model_rows(back_end: BackEnd, transformed: Labelled) -> Array:
+def rows_of_speakers(back_end: BackEnd, transformed: LabelledEmbeddings) -> Array:
     """A row per speaker, from vectors that have been through the back end's transform."""
-    return _with_moments(back_end.scorer.enrol(transformed), back_end.cohort, are_tests=False)
+    return _with_moments(back_end.scorer.enroll(transformed), back_end.cohort, are_tests=False)
 
 
-def probe_rows(back_end: BackEnd, tests: Array) -> Array:
-    return _with_moments(back_end.probe(tests), back_end.cohort, are_tests=True)
+def rows_of_tests(back_end: BackEnd, tests: Array) -> Array:
+    return _with_moments(back_end.embed_tests(tests), back_end.cohort, are_tests=True)
 
 
 def _normalised(scores: Array, test_moments: Array, model_moments: Array) -> Array:
@@ -44,18 +44,20 @@ def _normalised(scores: Array, test_moments: Array, model_moments: Array) -> Arr
     return normalised
 
 
-def compare(probes: Array, models: Array) -> Array:
+def compare(test_embeddings: Array, models: Array) -> Array:
     """(tests, speakers), from the rows of each."""
-    probes = probes.astype(models.dtype, copy=False)
-    return _normalised(probes[:, :-2] @ models[:, :-2].T, probes[:, None, -2:], models[:, -2:])
+    test_embeddings = test_embeddings.astype(models.dtype, copy=False)
+    return _normalised(
+        test_embeddings[:, :-2] @ models[:, :-2].T, test_embeddings[:, None, -2:], models[:, -2:]
+    )
 
 
 class Scoring:
     """Enrolled speakers, ready to be scored against tests."""
 
-    def __init__(self, back_end: BackEnd, speakers: Labelled) -> None:
+    def __init__(self, back_end: BackEnd, speakers: LabelledEmbeddings) -> None:
         self._back_end = back_end
-        self._models = model_rows(back_end, back_end.transformed(speakers))
+        self._models = rows_of_speakers(back_end, back_end.transformed(speakers))
 
     @property
     def tests_per_block(self) -> int:
@@ -63,7 +65,7 @@ class Scoring:
 
     def all_pairs(self, tests: Array) -> Array:
         """(tests, speakers)."""
-        return compare(probe_rows(self._back_end, tests), self._models)
+        return compare(rows_of_tests(self._back_end, tests), self._models)
 
     def listed(self, tests: Array, model: Array, test: Array) -> Array:
         """One score for each pair of a speaker's index and a test's."""
@@ -74,13 +76,13 @@ class Scoring:
             trials = order[starts[block.start] : starts[block.stop]]
             if not len(trials):
                 continue
-            probes = probe_rows(self._back_end, tests[block])
+            test_embeddings = rows_of_tests(self._back_end, tests[block])
             rows, columns = test[trials] - block.start, model[trials]
-            if len(trials) > _SPARSE_SHARE * len(probes) * len(models):
-                raw = (probes[:, :-2] @ models[:, :-2].T)[rows, columns]
+            if len(trials) > _SPARSE_SHARE * len(test_embeddings) * len(models):
+                raw = (test_embeddings[:, :-2] @ models[:, :-2].T)[rows, columns]
             else:
                 raw = np.empty(len(trials))
                 for part in spans(len(trials), 256):
-                    raw[part] = np.vecdot(probes[rows[part], :-2], models[columns[part], :-2])
-            scores[trials] = _normalised(raw, probes[rows, -2:], models[columns, -2:])
+                    raw[part] = np.vecdot(test_embeddings[rows[part], :-2], models[columns[part], :-2])
+            scores[trials] = _normalised(raw, test_embeddings[rows, -2:], models[columns, -2:])
         return scores

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array, positions
 from spkrec.errors import require
+from spkrec.numerics.arrays import Array, positions
 
 # The score of a trial whose test or model was lost: it is below every real score, so a target is missed.
 LOST_SCORE = -1e9

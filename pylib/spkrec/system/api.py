@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, require
+from spkrec.numerics.arrays import Array
 from spkrec.scoring.open_set import default_threshold
-from spkrec.system.enrolment import Enrolment
+from spkrec.system.audio_loader import Audio, AudioLoader, naming
+from spkrec.system.enrollment import Enrollment
 from spkrec.system.folder import open_system
-from spkrec.system.listening import Audio, Ear, naming
 from spkrec.system.names import checked_name
 from spkrec.system.speakers import Block, Speaker
 
@@ -59,12 +59,12 @@ class System:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = os.fspath(folder)
         self._recogniser, self._store = open_system(self._folder)
-        self._ear = Ear(self._recogniser.rate, self._recogniser.highest_frequency)
+        self._loader = AudioLoader(self._recogniser.rate, self._recogniser.highest_frequency)
 
     @property
     def rate(self) -> int:
         """Audio is resampled to this many Hz."""
-        return self._ear.rate
+        return self._loader.rate
 
     def speakers(self) -> list[Speaker]:
         return self._store.listed()
@@ -72,20 +72,20 @@ class System:
     def remove(self, name: str) -> None:
         self._store.remove([checked_name(name)])
 
-    def enrolment(self) -> Enrolment:
+    def enrolment(self) -> Enrollment:
         """For enrolling many speakers in one step."""
-        return Enrolment(self._ear, self._recogniser, self._store)
+        return Enrollment(self._loader, self._recogniser, self._store)
 
     def enroll(
         self, name: str, *audio: Audio, rate: int | None = None, channel: int = -1, replace: bool = False
     ) -> Speaker:
         """Add recordings to a speaker, new or not; with `replace`, forget their earlier ones."""
-        name, enrolment = checked_name(name), self.enrolment()
+        name, enrollment = checked_name(name), self.enrolment()
         require(audio, f"enrolling '{name}' needs some audio")
         for item in audio:
             with naming(item):
-                enrolment.add(name, item, rate=rate, channel=channel)
-        return enrolment.commit(replace=replace)[0]
+                enrollment.add(name, item, rate=rate, channel=channel)
+        return enrollment.commit(replace=replace)[0]
 
     def identify(
         self,
@@ -99,7 +99,7 @@ class System:
         """Who of the enrolled this is, with the `top` best matches."""
         blocks = self._candidates(None)
         with naming(audio):
-            return self._decide(blocks, self._ear.read(audio, rate, channel), threshold, top)
+            return self._decide(blocks, self._loader.read(audio, rate, channel), threshold, top)
 
     def verify(
         self,
@@ -113,7 +113,7 @@ class System:
         """Whether this is that speaker."""
         blocks = self._candidates(name)
         with naming(audio):
-            return self._decide(blocks, self._ear.read(audio, rate, channel), threshold, 1)
+            return self._decide(blocks, self._loader.read(audio, rate, channel), threshold, 1)
 
     def windows(
         self,
@@ -130,12 +130,12 @@ class System:
         require(1 <= seconds < math.inf, f"a window of {seconds:g} s: the least allowed is 1")
         blocks, step = self._candidates(name), round(seconds * self.rate)
         with naming(audio):
-            samples = self._ear.read(audio, rate, channel)
-            self._ear.check_bandwidth(samples)
+            samples = self._loader.read(audio, rate, channel)
+            self._loader.check_bandwidth(samples)
         is_heard = False
         for start, end in pairwise([*range(0, max(1, len(samples) - step // 2), step), len(samples)]):
             try:
-                self._ear.check_speech(samples[start:end])
+                self._loader.check_speech(samples[start:end])
                 decision = self._rank(blocks, samples[start:end], threshold, top)
                 is_heard = True
             except NoSpeechError:
@@ -155,15 +155,18 @@ class System:
         return blocks
 
     def _decide(self, blocks: list[Block], samples: Array, threshold: float | None, top: int) -> Decision:
-        self._ear.check(samples)
+        self._loader.check(samples)
         return self._rank(blocks, samples, threshold, top)
 
     def _rank(self, blocks: list[Block], samples: Array, threshold: float | None, top: int) -> Decision:
         require(top >= 1, f"top is {top}: the least allowed is 1")
-        probes, names = self._recogniser.probes(samples), [name for block in blocks for name in block.names]
-        ratios = np.hstack([self._recogniser.likelihood_ratios(probes, block.models) for block in blocks])
-        best = np.argsort(-ratios, kind="stable")[:top]
-        ranking = tuple(Match(names[row], float(ratios[row])) for row in best)
+        test_embeddings, names = (
+            self._recogniser.test_embeddings(samples),
+            [name for block in blocks for name in block.names],
+        )
+        llrs = np.hstack([self._recogniser.llrs(test_embeddings, block.models) for block in blocks])
+        best = np.argsort(-llrs, kind="stable")[:top]
+        ranking = tuple(Match(names[row], float(llrs[row])) for row in best)
         threshold = default_threshold(len(names)) if threshold is None else threshold
         name, llr = ranking[0]
         return Decision(name if llr >= threshold else None, llr, threshold, ranking)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.arrays import Array
+from spkrec.backends.back_end import BackEnd
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.embedders.embedder import Embedder
 from spkrec.errors import require
 from spkrec.features.frontend import FrontEnd
-from spkrec.models.backends import BackEnd
-from spkrec.models.embedders import Embedder
-from spkrec.models.labelled import Labelled
+from spkrec.numerics.arrays import Array
 from spkrec.scoring.calibration import Calibration
-from spkrec.scoring.scores import compare, model_rows, probe_rows
+from spkrec.scoring.scores import compare, rows_of_speakers, rows_of_tests
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Branch:
     def model(self, total: Array, count: int) -> Array:
         """A speaker's row, from the sum of their transformed vectors. Scorers need no more than that."""
         copies = np.broadcast_to(total / count, (count, len(total)))
-        row: Array = model_rows(self.back_end, Labelled(copies, np.zeros(count, np.intp), ("speaker",)))[0]
+        row: Array = rows_of_speakers(
+            self.back_end, LabelledEmbeddings(copies, np.zeros(count, np.intp), ("speaker",))
+        )[0]
         return row
 
 
@@ -70,11 +72,11 @@ class Recogniser:
         parts = zip(self.branches, np.split(total, ends[:-1]), strict=True)
         return np.hstack([branch.model(part, count) for branch, part in parts])
 
-    def probes(self, samples: Array) -> list[Array]:
-        return [probe_rows(back_end, vector) for back_end, vector in self._embed(samples)]
+    def test_embeddings(self, samples: Array) -> list[Array]:
+        return [rows_of_tests(back_end, vector) for back_end, vector in self._embed(samples)]
 
-    def likelihood_ratios(self, probes: list[Array], models: Array) -> Array:
+    def llrs(self, test_embeddings: list[Array], models: Array) -> Array:
         """One for each row of models."""
-        parts = np.split(models, np.cumsum([probe.size for probe in probes])[:-1], axis=1)
-        scores = [compare(probe, part)[0] for probe, part in zip(probes, parts, strict=True)]
+        parts = np.split(models, np.cumsum([test.size for test in test_embeddings])[:-1], axis=1)
+        scores = [compare(test, part)[0] for test, part in zip(test_embeddings, parts, strict=True)]
         return self.calibration.apply(np.array(scores))

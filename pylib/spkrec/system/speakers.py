@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.arrays import Array
 from spkrec.errors import SpkrecError, require
+from spkrec.numerics.arrays import Array
 
 _VALUES = np.dtype("<f4")
 _WAIT_SECONDS = 120

@@ -1,36 +1,39 @@
-"""One module per command: `copy_table.py` is `spkrec copy-table`.
+"""One module per command, in a folder for each heading: `tables/copy_table.py` is `spkrec copy-table`.
 
-Each has `configure(parser)`, `run(args)` and a `GROUP`. Its docstring opens with its purpose; the rest ends
-its help.
+Each has `configure(parser)` and `run(args)`. Its docstring opens with its purpose; the rest ends its help.
 """
 
 import os
 
-GROUPS = (
-    "Getting started",
-    "Enrolling and identifying",
-    "Tables and models",
-    "Data directories",
-    "Features",
-    "Models",
-    "Scores and results",
-    "Used by recipes",
-)
+HEADINGS = {
+    "start": "Getting started",
+    "speakers": "Who is speaking",
+    "tables": "Tables and models",
+    "data": "Data directories",
+    "features": "Features",
+    "models": "Models",
+    "scores": "Scores and results",
+    "recipes": "Used by recipes",
+}
 
 _FOLDER = os.path.dirname(__file__)
-TOOLS = sorted(
-    name.removesuffix(".py").replace("_", "-")
-    for name in os.listdir(_FOLDER)
+# Each tool's folder.
+TOOLS = {
+    name.removesuffix(".py").replace("_", "-"): group
+    for group in HEADINGS
+    for name in sorted(os.listdir(os.path.join(_FOLDER, group)))
     if name.endswith(".py") and name[0].isalpha()
-)
+}
+
+
+def module_name(tool: str) -> str:
+    return f"spkrec.tools.{TOOLS[tool]}.{tool.replace('-', '_')}"
 
 
 def purposes(group: str) -> dict[str, str]:
-    """The tools of a group, read from their text, since importing them all would take a second."""
+    """The tools of a folder, read from their text, since importing them all would take a second."""
     found = {}
-    for tool in TOOLS:
-        with open(os.path.join(_FOLDER, f"{tool.replace('-', '_')}.py"), encoding="utf-8") as stream:
-            source = stream.read()
-        if f'GROUP = "{group}"' in source:
-            found[tool] = source.partition("\n")[0].strip('".')
+    for tool in (tool for tool, folder in TOOLS.items() if folder == group):
+        with open(os.path.join(_FOLDER, group, f"{tool.replace('-', '_')}.py"), encoding="utf-8") as stream:
+            found[tool] = stream.readline().strip('".\n')
     return found

@@ -5,7 +5,6 @@ from contextlib import suppress
 from os.path import getsize
 from typing import TypeVar
 
-from spkrec.arrays import Array
 from spkrec.errors import NoSpeechError, SpkrecError, describe, require
 from spkrec.features.augment import Augmentation
 from spkrec.features.spectrum import Frames, SpectrumSettings, in_one_pass
@@ -14,9 +13,10 @@ from spkrec.io.recordings import Recording, Recordings
 from spkrec.io.shards import WHOLE
 from spkrec.io.text import write_lines
 from spkrec.log import progress, say
-from spkrec.parallel import batched, ordered_map
+from spkrec.numerics.arrays import Array
+from spkrec.numerics.threads import batched, ordered_map
 from spkrec.tools.common.mapping import add_output, open_output, say_count
-from spkrec.tools.common.options import Args, Parser, chosen
+from spkrec.tools.common.options import Args, Parser, from_args
 
 _BYTES_PER_TASK = 1 << 21
 _UNCHANGED = Augmentation()
@@ -50,7 +50,7 @@ def map_audio(
 ) -> None:
     """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
-    audio_settings = chosen(AudioSettings, args)
+    audio_settings = from_args(AudioSettings, args)
 
     def read(recording: Recording) -> Array | Exception:
         try:

@@ -3,10 +3,10 @@
 from dataclasses import fields, replace
 from typing import Any
 
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.backends.ldrl.training import LdrlSettings
+from spkrec.errors import SpkrecError, error_context, require
+from spkrec.evaluation.ldrl_search import Outcome, best_first
 from spkrec.io.text import read_lines
-from spkrec.models.ldrl_training import LdrlSettings
-from spkrec.scoring.ldrl_search import Outcome, best_first
 from spkrec.tools.common.options import CONVERTERS, number
 
 _KINDS = {item.name: item.type for item in fields(LdrlSettings)}
@@ -16,7 +16,7 @@ def parse_values(word: str) -> tuple[str, list[Any]]:
     """A setting's name and values, from `NAME=VALUE,VALUE...`."""
     name, _, texts = word.partition("=")
     name = name.lower().replace("-", "_")
-    with blaming(f"'{word}'"):
+    with error_context(f"'{word}'"):
         require(name in _KINDS and texts, "write NAME=VALUE,VALUE... with the name of one of LDRL's settings")
         require(name != "transform", "the transform cannot be searched")
         try:
@@ -42,7 +42,7 @@ def read_outcomes(name: str) -> list[Outcome]:
     """The lines of search-ldrl, best first."""
     outcomes = []
     for line_number, line in read_lines(name):
-        with blaming(f"{name}:{line_number}"):
+        with error_context(f"{name}:{line_number}"):
             try:
                 errors, tests, log_rank, *words = line.split()
                 changes = {setting: value for setting, (value,) in map(parse_values, words)}

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from spkrec.arrays import Array
-from spkrec.errors import SpkrecError, blaming
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.backends.ldrl.model import Ldrl
+from spkrec.backends.ldrl.training import LdrlSettings, entries_of
+from spkrec.errors import SpkrecError, error_context
 from spkrec.io.tables import Table
 from spkrec.io.vectors import read_vectors
-from spkrec.models.labelled import Labelled
-from spkrec.models.ldrl import Ldrl
-from spkrec.models.ldrl_training import LdrlSettings, entries_of
+from spkrec.numerics.arrays import Array
 from spkrec.tools.common.options import Parser
 from spkrec.tools.common.scoring_tools import add_lost, load_back_end
 
@@ -21,10 +21,10 @@ def add_training(parser: Parser) -> None:
     add_lost(parser)
 
 
-def read_lookup(rspecifier: str, data: Labelled) -> dict[str, Array]:
+def read_lookup(rspecifier: str, data: LabelledEmbeddings) -> dict[str, Array]:
     table = Table(rspecifier)
     lookup = dict(zip(*read_vectors(table), strict=True))
-    with blaming(table.name):
+    with error_context(table.name):
         entries_of(lookup, data.speakers)
     return lookup
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from spkrec.arrays import Array, Entry
-from spkrec.errors import blaming, require
+from spkrec.errors import error_context, require
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
 from spkrec.log import say
-from spkrec.parallel import batched, ordered_map
+from spkrec.numerics.arrays import Array, Entry
+from spkrec.numerics.threads import batched, ordered_map
 from spkrec.tools.common.options import Args, Parser
 
 _CELLS_PER_TASK = 1 << 18
@@ -48,7 +48,7 @@ def map_frames(args: Args, function: Callable[[Array], Array]) -> None:
     def convert_batch(batch: list[Entry]) -> list[Entry]:
         results = []
         for key, frames in batch:
-            with blaming(f"{args.rspecifier}: key {key}"):
+            with error_context(f"{args.rspecifier}: key {key}"):
                 require(frames.ndim == 2 and frames.size, f"expected frames, but its shape is {frames.shape}")
                 results.append((key, function(frames)))
         return results

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NoReturn, TypeVar, get_args
 
-from spkrec.errors import SpkrecError, blaming, require
+from spkrec.errors import SpkrecError, error_context, require
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.text import read_lines
 from spkrec.limits import Limits
@@ -111,7 +111,7 @@ class Parser(argparse.ArgumentParser):
                 word = self._spelled_out(re.sub(r"\s*=\s*|\s+", "=", setting, count=1))
                 word = re.sub(r"""=(["'])(.*)\1$""", r"=\2", word)
                 name, _, value = word.partition("=")
-                with blaming(f"{path}:{line_number}"):
+                with error_context(f"{path}:{line_number}"):
                     action = self._option_string_actions.get(name)
                     require(
                         action and action.nargs != 0 and name != "--config", f"{name} is not an option here"
@@ -139,6 +139,6 @@ class Parser(argparse.ArgumentParser):
         return args
 
 
-def chosen(settings_class: type[Chosen], args: Args) -> Chosen:
+def from_args(settings_class: type[Chosen], args: Args) -> Chosen:
     names = settings_class.__dataclass_fields__  # type: ignore[attr-defined]
     return settings_class(**{name: getattr(args, name) for name in names})

@@ -1,14 +1,14 @@
 """What the tools that score and measure share."""
 
-from spkrec.errors import blaming, require
+from spkrec.backends.back_end import BackEnd
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.backends.plda import Plda
+from spkrec.backends.transforms import Transform
+from spkrec.errors import error_context, require
 from spkrec.io.models import read_model
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled, stack_vectors
-from spkrec.models.backends import BackEnd
-from spkrec.models.labelled import Labelled
-from spkrec.models.plda import Plda
-from spkrec.models.transforms import Transform
 from spkrec.scoring.scores import Scoring
 from spkrec.tools.common.options import Args, Parser
 
@@ -17,7 +17,7 @@ def add_lost(parser: Parser) -> None:
     parser.repeatable("lost", "utterances known to have no features, which count as errors if they are tests")
 
 
-def add_enrolment(parser: Parser) -> None:
+def add_enrollment(parser: Parser) -> None:
     parser.operand("backend", "a model from train-backend, or a PLDA model from convert-model")
     parser.operand("enroll", "table of enrolment vectors, one per utterance")
     parser.operand("utt2spk", "the enrolment utterances' speakers")
@@ -38,19 +38,19 @@ def load_back_end(name: str) -> BackEnd:
     return back_end
 
 
-def read_enrolment(args: Args) -> Labelled:
+def read_enrollment(args: Args) -> LabelledEmbeddings:
     return read_labelled(args.enroll, args.utt2spk, read_keys(args.lost))
 
 
-def start_scoring(args: Args, speakers: Labelled) -> Scoring:
+def start_scoring(args: Args, speakers: LabelledEmbeddings) -> Scoring:
     back_end = load_back_end(args.backend)
     require(args.cohort or not args.cohort_top, "--cohort-top needs --cohort")
     if args.cohort:
         table = Table(args.cohort)
         _, vectors = stack_vectors(table.sample(max(args.cohort_size, 0)), table.name)
-        with blaming(f"{args.backend} on {args.cohort}"):
+        with error_context(f"{args.backend} on {args.cohort}"):
             back_end = back_end.with_cohort(vectors, args.cohort_top)
-    with blaming(f"{args.backend} on {args.enroll}"):
+    with error_context(f"{args.backend} on {args.enroll}"):
         return Scoring(back_end, speakers)
 
 

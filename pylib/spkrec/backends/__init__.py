@@ -1,0 +1,1 @@
+"""Vectors to scores: transforms, PLDA, cosine scoring, the ELM and LDRL."""

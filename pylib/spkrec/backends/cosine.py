@@ -1,0 +1,19 @@
+"""Cosine scoring against the mean of a speaker's vectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spkrec.backends.labelled import LabelledEmbeddings
+from spkrec.backends.transforms import unit_length
+from spkrec.numerics.arrays import Array
+
+
+@dataclass(frozen=True)
+class Cosine:
+    def enroll(self, speakers: LabelledEmbeddings) -> Array:
+        return self.embed_tests(speakers.means)
+
+    def embed_tests(self, vectors: Array) -> Array:
+        """Unit vectors lose nothing that matters in float32, and whole supervectors are long."""
+        return unit_length(vectors).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Latent discriminative representation learning (Huang and others, 2021)."""

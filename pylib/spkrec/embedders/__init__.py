@@ -1,0 +1,1 @@
+"""Frames to one vector: i-vectors, supervectors and networks."""

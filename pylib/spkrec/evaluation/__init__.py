@@ -1,0 +1,1 @@
+"""Scores to results: metrics, intervals, tables, plots and the report."""

@@ -1,0 +1,1 @@
+"""Gaussian mixtures: the UBM and its training, statistics and MAP adaptation."""

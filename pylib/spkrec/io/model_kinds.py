@@ -1,0 +1,98 @@
+"""The names in model files. They belong to the format, so a rename in the code changes no file."""
+
+from dataclasses import fields
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from spkrec.errors import require
+
+
+class Kind(NamedTuple):
+    place: str  # of the class, within spkrec
+    stored_fields: str  # in the file's order; `stored=attribute` where the code has another name
+
+
+# With the scorers in `METHODS`, these are the only classes that a file can name.
+KINDS = {
+    "checkpoint": Kind("numerics.trainer:Checkpoint", "state iteration objective converged"),
+    "gmm": Kind("gmm.mixture:Gmm", "weights means variances"),
+    "gmm_sums": Kind("gmm.mixture:GmmSums", "moments log_likelihood frames"),
+    "ubm_training": Kind("gmm.ubm:UbmTraining", "gmm least_variances stride"),
+    "speaker_gmms": Kind("gmm.gmm_ubm:SpeakerGmms", "ubm speakers enrolled coefficients"),
+    "ivector_extractor": Kind("embedders.ivector:Extractor", "loadings ubm_fingerprint"),
+    "ivector_sums": Kind(
+        "embedders.ivector_em:ExtractorSums", "weighted_moments cross moments log_evidence frames utterances"
+    ),
+    "map_settings": Kind("gmm.adaptation:MapSettings", "relevance adapt variance_floor"),
+    "supervector_maker": Kind("embedders.supervector:SupervectorMaker", "ubm blocks adaptation"),
+    "supervector_pca": Kind("embedders.supervector_pca:SupervectorPca", "maker mean scale directions"),
+    "pca_settings": Kind(
+        "embedders.supervector_pca:PcaSettings",
+        "relevance adapt variance_floor blocks without standardise rank oversampling seed",
+    ),
+    "pca_training": Kind("embedders.supervector_pca:PcaTraining", "pca settings"),
+    "pca_sums": Kind("embedders.supervector_pca:PcaSums", "products captured total utterances"),
+    "transform": Kind("backends.transforms:Transform", "dimension layers"),
+    "transform_layer": Kind("backends.transforms:Layer", "mean matrix normalise nuisance"),
+    "back_end": Kind("backends.back_end:BackEnd", "transform scorer cohort"),
+    "cohort": Kind("backends.back_end:Cohort", "models probes=test_embeddings top skipped"),
+    "calibration": Kind("scoring.calibration:Calibration", "weights offset"),
+    "front_end": Kind(
+        "features.frontend:FrontEnd",
+        "style sample_frequency frame_length frame_shift snip_edges dither remove_dc_offset "
+        "preemphasis_coefficient window_type round_to_power_of_two use_power raw_energy energy_floor "
+        "num_mel_bins frequency_scale low_freq high_freq num_ceps cepstral_lifter use_energy keep_c0 "
+        "htk_compat lpc_order compress_factor min_f0 max_f0 pitch_window min_voicing residual_order "
+        "pulse_reach pulse_bands vad_energy_threshold vad_energy_mean_scale vad_range vad_frames_context "
+        "vad_proportion_threshold root_power root_levelling delta_order delta_window cmn cmn_share "
+        "norm_vars cmn_window center min_cmn_window feature vad cmn_voiced min_frames",
+    ),
+    "mean_supervectors": Kind("embedders.mean_supervector:MeanSupervectors", "ubm settings"),
+    "mean_supervector_settings": Kind(
+        "embedders.mean_supervector:MeanSupervectorSettings", "relevance sharpness=posterior_scale"
+    ),
+    "reduced_statistics": Kind("embedders.embedder:ReducedStatistics", "ubm order frame_weight reducer"),
+    "branch": Kind("system.recogniser:Branch", "front_end embedder back_end"),
+    "recogniser": Kind("system.recogniser:Recogniser", "branches calibration"),
+    "ldrl": Kind(
+        "backends.ldrl.model:Ldrl", "dictionary relevance classifier table speakers scale ridge anchors"
+    ),
+    "xvector_network": Kind("embedders.neural.xvector:Network", "layers"),
+    "xvector_layer": Kind("embedders.neural.xvector:Layer", "weights bias taps dilation stride"),
+    "xvector_training": Kind(
+        "embedders.neural.xvector_training:Training", "network centres input_moments gradient_moments step"
+    ),
+    "plda": Kind("backends.plda:Plda", "mean projection between"),
+    "cosine": Kind("backends.cosine:Cosine", ""),
+    "elm": Kind("backends.elm:Elm", "weights biases outputs speakers"),
+}
+_KIND_OF = {f"spkrec.{kind.place}": name for name, kind in KINDS.items()}
+
+
+def _scorers() -> dict[str, type]:
+    """Imported late, since most tools load no back end."""
+    from spkrec.backends.back_end import METHODS
+
+    return {name: method.scorer for name, method in METHODS.items()}
+
+
+def kind_of(model_class: type) -> str:
+    listed = _KIND_OF.get(f"{model_class.__module__}:{model_class.__name__}")
+    return listed or {scorer: kind for kind, scorer in _scorers().items()}[model_class]
+
+
+def class_of(kind: str) -> Any:
+    if kind in KINDS:
+        module, name = KINDS[kind].place.split(":")
+        return getattr(import_module(f"spkrec.{module}"), name)
+    require(kind in _scorers(), f"it holds a model of the kind '{kind}'; upgrade spkrec to open it")
+    return _scorers()[kind]
+
+
+def attributes_of(kind: str) -> dict[str, str]:
+    """The attribute behind each stored field. A kind that is not listed stores its attributes' own names."""
+    own = [item.name for item in fields(class_of(kind))]
+    words = KINDS[kind].stored_fields.split() if kind in KINDS else own
+    attributes = {word.partition("=")[0]: word.rpartition("=")[2] for word in words}
+    assert sorted(attributes.values()) == sorted(own), f"KINDS does not list the fields of {kind}"
+    return attributes

@@ -1,0 +1,1 @@
+"""Arrays, devices, linear algebra and threads."""

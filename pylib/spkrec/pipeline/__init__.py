@@ -1,0 +1,1 @@
+"""Running a recipe: presets and the plan, resuming, launchers, and training as jobs."""

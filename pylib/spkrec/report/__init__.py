@@ -1,1 +1,0 @@
-"""Results as tables, plots and one HTML page."""

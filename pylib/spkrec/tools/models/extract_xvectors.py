@@ -1,0 +1,24 @@
+"""Turn features into x-vectors.
+
+Example:
+  spkrec extract-xvectors xvector.mdl scp:feats.scp ark,scp:xvectors.ark,xvectors.scp
+
+On the CPU this does not need PyTorch. See also train-xvector and train-backend.
+"""
+
+from spkrec.embedders.neural.xvector import Network
+from spkrec.io.models import load_model
+from spkrec.numerics.devices import DeviceSettings
+from spkrec.tools.common.mapping import add_tables, convert_table
+from spkrec.tools.common.options import Args, Parser, from_args
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("network", "a model from train-xvector")
+    add_tables(parser, "features like those it trained on", "x-vectors")
+    parser.settings(DeviceSettings)
+
+
+def run(args: Args) -> None:
+    device, network = from_args(DeviceSettings, args).open(), load_model(args.network, Network)
+    convert_table(args, lambda entries: network.extract(entries, device))

@@ -1,0 +1,43 @@
+"""Shrink a UBM's size and an extractor's rank to what the features can support.
+
+Example:
+  spkrec choose-sizes --num-components=256 --rank=100 scp:feats.scp sizes
+
+Writes one line: the components and the rank. If either has shrunk, SIZES.notes says so for the report.
+"""
+
+from spkrec.errors import require
+from spkrec.io.tables import Table
+from spkrec.io.text import write_lines
+from spkrec.log import say
+from spkrec.tools.common.options import Args, Parser
+
+_SAMPLED_UTTERANCES = 200
+_FRAMES_PER_COMPONENT = 100
+_UTTERANCES_PER_RANK = 3
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("rspecifier", "features, as scp:FILE")
+    parser.operand("sizes", "the file to write")
+    parser.option("num_components", 256, "most Gaussians")
+    parser.option("rank", 0, "most dimensions, or 0 where no extractor is trained")
+
+
+def run(args: Args) -> None:
+    table = Table(args.rspecifier)
+    require(table.locations, f"{args.rspecifier}: give a script that is not empty")
+    utterances = len(table.locations or ())
+    shapes = [frames.shape for _, frames in table.sample(_SAMPLED_UTTERANCES)]
+    frames = sum(shape[0] for shape in shapes) * utterances // len(shapes)
+    components = min(args.num_components, 1 << max(0, (frames // _FRAMES_PER_COMPONENT).bit_length() - 1))
+    rank = min(args.rank, max(2, utterances // _UTTERANCES_PER_RANK), components * shapes[0][-1])
+    notes = []
+    if (components, rank) != (args.num_components, args.rank):
+        sizes = f"{components} Gaussians" + (f" and a rank of {rank}" if rank else "")
+        notes.append(
+            f"{table.name} has {utterances} utterances and about {frames} frames, so it gets {sizes}."
+        )
+        say(notes[0])
+    write_lines(args.sizes, [f"{components} {rank}"])
+    write_lines(f"{args.sizes}.notes", notes)

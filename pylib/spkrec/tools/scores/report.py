@@ -1,0 +1,45 @@
+"""Write results.tsv and report.html.
+
+Example:
+  spkrec report --title="My corpus" all.json trials.json exp
+
+Writes results.tsv, differences.tsv, results.txt and a self-contained report.html.
+See also measure-identification and measure-verification.
+"""
+
+import os
+
+from spkrec.evaluation.measurement_files import read_measurements
+from spkrec.evaluation.page import Run, read_section, render_page
+from spkrec.evaluation.tables import as_tsv, difference_rows, result_rows, summary
+from spkrec.io.text import read_lines, read_map, write_lines
+from spkrec.tools.common.options import Args, Parser
+
+
+def configure(parser: Parser) -> None:
+    parser.operand("measurements", "files from the measure-* tools", "+")
+    parser.operand("output", "a folder")
+    parser.option("title", "Speaker recognition results", "the page's heading")
+    parser.option("settings", "", "lines of `name=value` to show", metavar="FILE")
+    parser.option("times", "", "lines of `stage seconds` to show", metavar="FILE")
+    parser.repeatable("note", "a remark to stand above the results", "TEXT")
+    parser.repeatable("notes", "remarks, one per line")
+    parser.repeatable("lost", "lost utterances with their causes; the file's folder names the set")
+    parser.repeatable("section", "a further section, as JSON from a recipe's own tool")
+
+
+def run(args: Args) -> None:
+    measurements, protocols = read_measurements(args.measurements)
+    run = Run(
+        title=args.title,
+        notes=args.note + [line for name in args.notes for _, line in read_lines(name)],
+        protocols=protocols,
+        settings=[line.partition("=")[::2] for _, line in read_lines(args.settings)] if args.settings else [],
+        times=read_map(args.times, 1) if args.times else {},
+        lost={os.path.dirname(name) or name: read_map(name) for name in args.lost},
+    )
+    page = render_page(run, measurements, [read_section(name) for name in args.section])
+    write_lines(os.path.join(args.output, "results.tsv"), as_tsv(result_rows(measurements)))
+    write_lines(os.path.join(args.output, "differences.tsv"), as_tsv(difference_rows(measurements)))
+    write_lines(os.path.join(args.output, "results.txt"), summary(measurements, run.remarks()))
+    write_lines(os.path.join(args.output, "report.html"), [page])

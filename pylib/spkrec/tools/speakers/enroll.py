@@ -1,0 +1,34 @@
+"""Teach a trained system a speaker's voice.
+
+Example:
+  spkrec enroll exp/system "Ann Lee" monday.wav tuesday.mp3
+
+More recordings for the same name add to it. Twenty seconds or more, from several days, work best. If any file
+is refused, nothing is stored. See also enroll-speakers, identify and list-speakers.
+"""
+
+import os
+
+from spkrec.errors import legible, require
+from spkrec.io.audio import AUDIO_SUFFIXES
+from spkrec.log import say
+from spkrec.system.api import System
+from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.system_tools import add_audio, add_system, audio_paths
+
+
+def configure(parser: Parser) -> None:
+    add_system(parser)
+    parser.operand("name", "any one line of text")
+    add_audio(parser)
+    parser.option("replace", False, "forget the speaker's earlier recordings")
+
+
+def run(args: Args) -> None:
+    is_forgotten = args.name.lower().endswith(AUDIO_SUFFIXES) and os.path.isfile(args.name)
+    require(not is_forgotten, f"{args.name} is audio; the speaker's name comes first")
+    paths = audio_paths(args.audio)
+    name, count, seconds = System(args.system).enroll(
+        args.name, *paths, channel=args.channel, replace=args.replace
+    )
+    say(f"enrolled {legible(name)}; recordings: {count}, with {seconds:.1f} s in all")
