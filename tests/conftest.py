@@ -2,6 +2,7 @@
 
 SPKREC_SHARED  a folder with formats/ (HTK and SPHERE samples) and peers/
 SPKREC_KALDI   a Kaldi installation, whose bin/ holds its programs
+SPKREC_NETWORKS  a folder with the real campplus.onnx and silero_vad.onnx
 SPKREC_SCHEDULERS  "slurm", "sge" or both: schedulers that tests may submit jobs to
 """
 
@@ -16,6 +17,9 @@ from hypothesis import HealthCheck, settings
 
 from spkrec import cli
 from spkrec.corpora.synthetic import RATE, Voice, speak
+
+# Before any test imports these libraries itself.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1")
 
 settings.register_profile(
     "quick",
@@ -52,6 +56,21 @@ def kaldi():
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def networks():
+    return _folder("SPKREC_NETWORKS")
+
+
+@pytest.fixture
+def tiny(tmp_path_factory, monkeypatch):
+    """SPKREC_NETWORKS names a folder of tiny networks, which this gives."""
+    from tiny_networks import write_networks
+
+    folder = write_networks(tmp_path_factory.mktemp("networks"))
+    monkeypatch.setenv("SPKREC_NETWORKS", str(folder))
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -67,6 +67,8 @@ FEATURES = [
         " | compute-mfcc-feats --dither=0 ark:- ark:out/a",
     ),
     Case("1,200 FLAC clips", "spkrec compute-mfcc scp:flac/wav.scp ark:out/a"),
+    beside(CLIPS, "compute-fbank", "compute-fbank-feats", "--dither=0 --num-mel-bins=80 scp:clips/wav.scp"),
+    Case("1,000 clips", "spkrec extract-embeddings campplus scp:fewer.scp ark:out/a"),
     beside(CLIPS, "compute-plp", "compute-plp-feats", "--dither=0 scp:clips/wav.scp"),
     Case(CLIPS, "spkrec compute-ssc scp:clips/wav.scp ark:out/a"),
     beside("1,000 clips", "compute-pitch", "compute-kaldi-pitch-feats", "scp:fewer.scp"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from spkrec.errors import NoSpeechError
 from spkrec.features.cmvn import CmvnSettings, normalise
 from spkrec.features.deltas import DeltaSettings, add_deltas
+from spkrec.features.fbank import log_fbank
 from spkrec.features.glomm import PulseSettings, glomm
 from spkrec.features.mfcc import mfcc
 from spkrec.features.pitch import pitch
@@ -19,6 +20,7 @@ from spkrec.settings import setting
 
 FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {
     "mfcc": mfcc,
+    "fbank": log_fbank,
     "rcc": rcc,
     "plp": plp,
     "ssc": ssc,
@@ -26,7 +28,7 @@ FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {
     "pitch": pitch,
 }
 # Each row of these depends on its own frame alone.
-_PER_FRAME = ("mfcc", "plp")
+_PER_FRAME = ("mfcc", "fbank", "plp")
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,12 @@ KINDS = {
         "embedders.mean_supervector:MeanSupervectorSettings", "relevance sharpness=posterior_scale"
     ),
     "reduced_statistics": Kind("embedders.embedder:ReducedStatistics", "ubm order frame_weight reducer"),
+    "onnx_embedder": Kind("embedders.onnx_embedder:OnnxEmbedder", "graph least_frames most_frames"),
+    "speech_detector": Kind("features.speech_detector:SpeechDetector", "graph"),
+    "network_front_end": Kind(
+        "features.network_front_end:NetworkFrontEnd",
+        "num_mel_bins window_type unit_samples subtract_mean detector",
+    ),
     "branch": Kind("system.recogniser:Branch", "front_end embedder back_end"),
     "recogniser": Kind("system.recogniser:Recogniser", "branches calibration"),
     "ldrl": Kind(

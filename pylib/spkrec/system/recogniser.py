@@ -9,6 +9,7 @@ from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.embedders.embedder import Embedder
 from spkrec.errors import require
 from spkrec.features.frontend import FrontEnd
+from spkrec.features.network_front_end import NetworkFrontEnd
 from spkrec.numerics.arrays import Array
 from spkrec.scoring.calibration import Calibration
 from spkrec.scoring.scores import compare, rows_of_speakers, rows_of_tests
@@ -18,7 +19,7 @@ from spkrec.scoring.scores import compare, rows_of_speakers, rows_of_tests
 class Branch:
     """One way from samples to a score."""
 
-    front_end: FrontEnd
+    front_end: FrontEnd | NetworkFrontEnd
     embedder: Embedder
     back_end: BackEnd
 

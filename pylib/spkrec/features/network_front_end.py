@@ -1,0 +1,96 @@
+"""Samples to the frames that a pretrained network takes: log filter banks of speech, less their mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spkrec.errors import NoSpeechError, require
+from spkrec.features.fbank import log_fbank
+from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings
+from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
+from spkrec.numerics.arrays import Array
+
+LEAST_SPEECH_SECONDS = 0.15
+FRAMES_PER_SECOND = 100
+# A run of steps above the lower probability is speech if some step in it reaches the higher.
+_SURELY_SPEECH, _STILL_SPEECH = 0.5, 0.2
+_FULL_SCALE = 32768
+
+
+def speech_steps(probabilities: Array) -> Array:
+    """Which of the detector's steps are speech. The step before each run joins it, as the detector lags."""
+    is_likely = probabilities > _STILL_SPEECH
+    runs = np.cumsum(~is_likely)
+    is_speech: Array = is_likely & np.isin(runs, runs[probabilities > _SURELY_SPEECH])
+    is_speech[:-1] |= is_speech[1:]
+    return is_speech
+
+
+@dataclass(frozen=True)
+class NetworkFrontEnd:
+    """`unit_samples` says that the network was trained on samples from −1 to 1, not on the 16-bit scale."""
+
+    num_mel_bins: int
+    window_type: str
+    unit_samples: bool
+    subtract_mean: bool
+    detector: SpeechDetector | None
+
+    def __post_init__(self) -> None:
+        require(self.window_type in WINDOWS, f"its window, {self.window_type}, is unknown")
+
+    @cached_property
+    def spectrum(self) -> SpectrumSettings:
+        return SpectrumSettings(
+            sample_frequency=RATE, num_mel_bins=self.num_mel_bins, window_type=self.window_type
+        )
+
+    @property
+    def rate(self) -> int:
+        return RATE
+
+    @property
+    def band(self) -> tuple[float, float]:
+        return self.spectrum.band
+
+    def filter_banks(self, samples: Array) -> Frames:
+        """Every frame, speech or not, from samples on the 16-bit scale."""
+        values, log_energy = log_fbank(samples, self.spectrum)
+        if self.unit_samples:
+            values -= np.float32(2 * np.log(_FULL_SCALE))
+            np.maximum(values, np.float32(np.log(EPSILON)), out=values)
+        return Frames(values, log_energy)
+
+    def speech_frames(self, probabilities: Array, count: int) -> Array:
+        """For each of `count` frames, whether its centre lies in speech."""
+        centres = np.arange(count) * self.spectrum.shift_samples + self.spectrum.frame_samples // 2
+        is_speech: Array = speech_steps(probabilities)[centres // STEP_SAMPLES]
+        return is_speech
+
+    def normalise(self, frames: Array) -> Array:
+        """For (frames, bands), or a batch of such."""
+        normalised: Array = frames - frames.mean(axis=-2, keepdims=True) if self.subtract_mean else frames
+        return normalised
+
+    def analyse(self, utterances: Sequence[Array]) -> list[Frames]:
+        """Each utterance's frames of speech, which may be none."""
+        every = list(map(self.filter_banks, utterances))
+        if self.detector is None:
+            return every
+        masks = map(
+            self.speech_frames, self.detector.probabilities(utterances), (len(raw.values) for raw in every)
+        )
+        return [
+            Frames(raw.values[mask], raw.log_energy[mask]) for raw, mask in zip(every, masks, strict=True)
+        ]
+
+    def finish(self, raw: Frames) -> Array:
+        if (seconds := len(raw.values) / FRAMES_PER_SECOND) < LEAST_SPEECH_SECONDS:
+            cause = f"it has only {seconds:.2f} s of it" if seconds else "the speech detector hears none"
+            raise NoSpeechError(f"no speech: {cause}")
+        return self.normalise(raw.values)
+
+    def extract(self, utterances: Sequence[Array]) -> list[Array]:
+        return list(map(self.finish, self.analyse(utterances)))

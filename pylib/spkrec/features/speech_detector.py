@@ -1,0 +1,68 @@
+"""Neural speech detection, by a network of Silero VAD's kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spkrec.numerics.arrays import Array, spans
+from spkrec.numerics.onnx_session import Session
+
+RATE = 16000
+# The network gives a probability for each step, and also sees the samples just before it.
+STEP_SAMPLES, CONTEXT_SAMPLES = 512, 64
+STEP_SECONDS = STEP_SAMPLES / RATE
+STATE_SIZE = 128
+_FULL_SCALE = 32768
+_STRETCH_STEPS, _WARM_UP_STEPS = 512, 32
+_BATCH_ROWS = 32
+
+
+def _steps(samples: Array, first: int, end: int) -> Array:
+    """(end − first, context + step) from −1 to 1, with silence beyond the recording's ends."""
+    start = first * STEP_SAMPLES - CONTEXT_SAMPLES
+    span = np.zeros(end * STEP_SAMPLES - start, np.float32)
+    present = samples[max(start, 0) : end * STEP_SAMPLES]
+    span[max(-start, 0) :][: len(present)] = present
+    span /= _FULL_SCALE
+    return np.lib.stride_tricks.sliding_window_view(span, CONTEXT_SAMPLES + STEP_SAMPLES)[::STEP_SAMPLES]
+
+
+@dataclass(frozen=True)
+class SpeechDetector:
+    graph: bytes
+
+    @cached_property
+    def _session(self) -> Session:
+        return Session(self.graph)
+
+    def _run(self, steps: Array) -> Array:
+        """(steps, rows) from (steps, rows, samples). Each row starts with a fresh state."""
+        state = np.zeros((2, steps.shape[1], STATE_SIZE), np.float32)
+        chances = np.empty(steps.shape[:2], np.float32)
+        for index, step in enumerate(steps):
+            output, state = self._session.run({"input": step, "state": state, "sr": np.array(RATE, np.int64)})
+            chances[index] = output[:, 0]
+        return chances
+
+    def probabilities(self, recordings: Sequence[Array]) -> list[Array]:
+        """For each recording, at 16 kHz on the 16-bit scale, the probability of speech in each 32 ms.
+
+        A long recording is cut into stretches of 16 s, each heard from a second before its start.
+        """
+        results = [np.empty(-(-len(samples) // STEP_SAMPLES), np.float32) for samples in recordings]
+        stretches = [
+            (index, max(0, span.start - _WARM_UP_STEPS), span)
+            for index, result in enumerate(results)
+            for span in spans(len(result), _STRETCH_STEPS)
+        ]
+        stretches.sort(key=lambda stretch: stretch[2].stop - stretch[1])
+        for rows in spans(len(stretches), _BATCH_ROWS):
+            parts = [_steps(recordings[index], first, span.stop) for index, first, span in stretches[rows]]
+            steps = np.zeros((len(parts[-1]), len(parts), CONTEXT_SAMPLES + STEP_SAMPLES), np.float32)
+            for row, part in enumerate(parts):
+                steps[: len(part), row] = part
+            for (index, first, span), chances in zip(stretches[rows], self._run(steps).T, strict=True):
+                results[index][span] = chances[span.start - first : span.stop - first]
+        return results
