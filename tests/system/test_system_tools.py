@@ -153,11 +153,9 @@ def test_slips_get_one_message(spkrec, pair, clips):
     for name in ("Ann", "Zoe"):
         Path("more", name).mkdir(parents=True)
     shutil.copy(clips(0)[0], "more/Ann")
-    Path("more/Zoe/memo.m4a").touch()
+    Path("more/Zoe/memo.txt").touch()
     spkrec("enroll-speakers", pair, "more")
-    assert all(
-        text in spkrec.log for text in ("no audio for Zoe", "memo.m4a, convert", "added to 1 speakers")
-    )
+    assert all(text in spkrec.log for text in ("no audio for Zoe", "passed over 1", "added to 1 speakers"))
 
 
 def test_windows(spkrec, pair, clips):

@@ -15,7 +15,6 @@ from spkrec.io.segments import Segment
 from spkrec.log import say
 
 _HEADER_BYTES = 8192
-_UNREAD_SUFFIXES = (".m4a", ".mp4", ".aac", ".wma", ".aif", ".aiff", ".amr", ".webm")
 
 
 def as_key(name: str) -> str:
@@ -39,7 +38,6 @@ def _is_shown(folder: str) -> bool:
 def find_audio(root: str) -> Iterator[str]:
     """Audio files' paths from `root`, sorted, through links. Says how many other files it passed over."""
     passed, visited = 0, set()
-    unread: list[str] = []
 
     def fail(error: OSError) -> None:
         raise error
@@ -53,7 +51,6 @@ def find_audio(root: str) -> Iterator[str]:
         shown = sorted(name for name in folders if _is_shown(name))
         audio = sorted(name for name in files if name.lower().endswith(AUDIO_SUFFIXES) and name[0] != ".")
         passed += len(folders) + len(files) - len(shown) - len(audio)
-        unread += [os.path.join(folder, name) for name in files if name.lower().endswith(_UNREAD_SUFFIXES)]
         folders[:] = shown
         for name in audio:
             path = os.path.join(folder, name)
@@ -64,8 +61,6 @@ def find_audio(root: str) -> Iterator[str]:
             yield os.path.relpath(path, root)
     if passed:
         say(f"{root}: passed over {passed} hidden or non-audio files")
-    if unread:
-        say(f"warning: to use {some(sorted(unread))}, convert them to WAV or FLAC, as ffmpeg can")
 
 
 def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir:

@@ -1,29 +1,35 @@
 """Audio files and pipes to one channel of samples on the 16-bit scale, at a chosen rate."""
 
-import struct
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import IO, Any
+from itertools import chain, groupby
+from operator import attrgetter
+from typing import IO
 
 import numpy as np
 
-from spkrec.errors import SpkrecError, error_context, require
+from spkrec.errors import error_context, require
 from spkrec.io.codec import MAX_OBJECT_BYTES, check_finite
-from spkrec.io.containers import WavLayout, check_container
+from spkrec.io.containers import WavLayout, check_size, wav_layout, without_id3
+from spkrec.io.decoder import BLOCK_SAMPLES, Block, Decoder, check_duration, checked_rate
+from spkrec.io.decoder import RATES as RATES
 from spkrec.io.files import open_file, reading
 from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".ogg", ".oga", ".opus", ".mp3")
-MAX_HOURS = 12
-RATES = range(1000, 768001)
+_SUFFIXES = """
+    wav wave bwf rf64 w64 flac sph nist aif aiff aifc au snd caf wv ape tta
+    ogg oga opus spx mp3 mp2 mpga m4a m4b m4r aac adts ac3 eac3 wma amr awb 3ga mka weba
+    mp4 m4v mov qt 3gp 3gpp 3g2 webm mkv ogv avi wmv asf flv f4v mpg mpeg vob ts mts m2ts
+"""
+AUDIO_SUFFIXES = tuple(f".{suffix}" for suffix in _SUFFIXES.split())
 FULL_SCALE = 32768
-_BLOCK_SAMPLES = 1 << 18
 _SPOOL_BYTES = 1 << 24
-_UNKNOWN_LENGTH = 2**63 - 1
-# An MP3 file with no index only has an estimate of its length.
-_MP3_SHORTFALL = 0.05
+_PLAIN_MAGIC = (b"NIST_1A", b"RIFX", b"FORM", b".snd", b"caff", b"riff")
+# Channels cancel when their mix has less than this share of the energy that unrelated ones would give.
+_CANCELLING_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,154 @@ class AudioSettings(Settings):
     channel: int = setting(-1, "channel to take, from 0; -1 averages them all", low=-1)
     allow_downsample: bool = setting(True, "resample audio whose rate is too high")
     allow_upsample: bool = setting(True, "resample audio whose rate is too low")
+
+
+class _MonoWav:
+    """The commonest file of all, 16-bit and of one channel, needs no library."""
+
+    def __init__(self, wav: WavLayout) -> None:
+        self._wav = wav
+
+    def rate(self) -> int:
+        return checked_rate(self._wav.rate)
+
+    def seconds(self) -> float:
+        return self._wav.samples.size // 2 / self.rate()
+
+    def stored_blocks(self, size: int) -> Iterator[Array]:
+        check_duration(self.seconds())
+        while len(data := self._wav.samples.read(2 * size)) > 1:
+            yield np.frombuffer(data, "<i2", len(data) // 2)
+
+    def blocks(self) -> Iterator[Block]:
+        for samples in self.stored_blocks(BLOCK_SAMPLES):
+            yield Block(samples[:, None] * np.float32(1 / FULL_SCALE), self.rate())
+
+
+def _decoder(stream: IO[bytes]) -> Decoder:
+    """Chosen by the content, never by the name. Each library is imported only for the files that need it."""
+    file = without_id3(stream)
+    magic = file.at(0, 12)
+    plain = None
+    if magic.startswith((b"RIFF", b"RF64", b"BW64")) and magic.endswith(b"WAVE"):
+        wav = wav_layout(file)
+        if (wav.encoding, wav.channels, wav.bits) == (1, 1, 16):
+            return _MonoWav(wav)
+        from spkrec.io.lossless import Plain
+
+        plain = Plain.open_wav(wav)
+    elif magic.startswith(b"fLaC"):
+        from spkrec.io.lossless import Flac
+
+        return Flac(file)
+    else:
+        check_size(file)
+        if magic.startswith(_PLAIN_MAGIC):
+            from spkrec.io.lossless import Plain
+
+            plain = Plain.open(file)
+    if plain:
+        return plain
+    from spkrec.io.compressed import Compressed
+
+    return Compressed(file)
+
+
+class _Mixer:
+    """Averages channels. One that is wired the other way round, and so cancels the rest, is turned over."""
+
+    def __init__(self) -> None:
+        self._shares: Array = np.empty(0, np.float32)
+
+    def mix(self, samples: Array, energy: float) -> Array:
+        channels = samples.shape[1]
+        if len(self._shares) != channels:
+            self._shares = np.full(channels, FULL_SCALE / channels, np.float32)
+        mixed: Array = samples @ self._shares
+        if float(mixed @ mixed) < _CANCELLING_SHARE * energy * (FULL_SCALE / channels) ** 2:
+            products = samples.T @ samples
+            with_loudest = products[products.diagonal().argmax()]
+            is_opposed = (with_loudest < 0) != (with_loudest[0] < 0)
+            self._shares = np.where(is_opposed, -1, 1).astype(np.float32) * (FULL_SCALE / channels)
+            mixed = samples @ self._shares
+        return mixed
+
+
+def _checked_energy(samples: Array) -> float:
+    """One pass finds the energy, and whether any sample can be wild."""
+    flat = samples.ravel("K")
+    with np.errstate(all="ignore"):
+        energy = float(flat @ flat)
+    if not energy <= FULL_SCALE**2:
+        require(np.abs(check_finite(samples)).max() <= FULL_SCALE, "its samples are far outside -1 to 1")
+    return energy
+
+
+def _mono_blocks(blocks: Iterable[Block], channel: int) -> Iterator[Block]:
+    mixer, seconds = _Mixer(), 0.0
+    for samples, rate in blocks:
+        channels = samples.shape[1]
+        require(channel < channels, f"--channel={channel}, but it has {channels}, counted from 0")
+        seconds += len(samples) / checked_rate(rate)
+        check_duration(seconds)
+        energy = _checked_energy(samples)
+        if channel < 0 and channels > 1:
+            yield Block(mixer.mix(samples, energy), rate)
+        else:
+            yield Block(samples[:, max(channel, 0)] * FULL_SCALE, rate)
+
+
+def _resampled(blocks: Iterable[Block], source: int, rate: int, settings: AudioSettings) -> Iterator[Array]:
+    if source == rate:
+        yield from (block.samples for block in blocks)
+        return
+    import soxr
+
+    allowed = settings.allow_downsample if source > rate else settings.allow_upsample
+    require(allowed, f"its rate is {source} Hz, not {rate} Hz, and resampling is switched off")
+    resampler = soxr.ResampleStream(source, rate, 1)
+    try:
+        for block in blocks:
+            yield resampler.resample_chunk(block.samples)
+        yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+    finally:
+        # A traceback would keep it alive until exit, when nanobind prints a report of leaks.
+        del resampler
+
+
+def _converted(decoder: Decoder, rate: int, settings: AudioSettings) -> Iterator[Array]:
+    for source, blocks in groupby(_mono_blocks(decoder.blocks(), settings.channel), attrgetter("rate")):
+        yield from filter(len, _resampled(blocks, source, rate, settings))
+
+
+def read_blocks(
+    stream: IO[bytes], rate: int, settings: AudioSettings, most_samples: int = BLOCK_SAMPLES
+) -> Iterator[Array]:
+    """A seekable stream's samples, some seconds at a time: int16 where it holds just that, or else float32.
+
+    `most_samples` sizes the int16 blocks. A truncated file can give blocks before its error.
+    """
+    decoder = _decoder(stream)
+    if isinstance(decoder, _MonoWav) and decoder.rate() == rate and settings.channel <= 0:
+        return decoder.stored_blocks(most_samples)
+    return _converted(decoder, rate, settings)
+
+
+def decode(stream: IO[bytes], rate: int, settings: AudioSettings) -> Array:
+    """All of `read_blocks`, in memory."""
+    blocks = read_blocks(stream, rate, settings, sys.maxsize)
+    first = next(blocks, np.empty(0, np.float32))
+    second = next(blocks, None)
+    if second is None:
+        return first
+    samples = bytearray()  # grows in place, where joining blocks would need twice the memory
+    for block in chain([first, second], blocks):
+        samples += block.data
+    return np.frombuffer(samples, first.dtype)
+
+
+def stored_rate(stream: IO[bytes]) -> int:
+    return _decoder(stream).rate()
 
 
 @contextmanager
@@ -45,83 +199,6 @@ def _spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         yield spool
 
 
-@contextmanager
-def _sound_file(stream: IO[bytes], layout: WavLayout | None) -> Iterator[Any]:
-    import soundfile
-
-    stream.seek(0)
-    if layout and layout.claimed_bytes != layout.data_bytes:
-        with _spooled(stream) as copy:
-            copy.seek(layout.data_start - 4)
-            copy.write(struct.pack("<I", min(layout.data_bytes, 0xFFFFFFFF)))
-            with _sound_file(copy, None) as sound:
-                yield sound
-        return
-    try:
-        with soundfile.SoundFile(stream, "r") as sound:
-            yield sound
-    except soundfile.LibsndfileError as error:
-        cause = error.error_string.rstrip(".") or "the decoder gave up"
-        raise SpkrecError(f"corrupt, or not WAV, FLAC, SPHERE, Ogg or MP3 audio ({cause})") from None
-
-
-def _check_length(samples: int, rate: int) -> None:
-    require(rate in RATES, f"its header gives a sample rate of {rate} Hz")
-    if samples > MAX_HOURS * 3600 * rate:
-        raise SpkrecError(f"it lasts {samples / rate / 3600:.0f} hours, and the limit is {MAX_HOURS}")
-
-
-def _mono_blocks(sound: Any, channel: int) -> Iterator[Array]:
-    require(channel < sound.channels, f"--channel={channel}, but it has {sound.channels}, counted from 0")
-    if sound.frames != _UNKNOWN_LENGTH:
-        _check_length(sound.frames, sound.samplerate)
-    shares = np.full(sound.channels, FULL_SCALE / sound.channels, np.float32)
-    count = 0
-    while len(block := sound.read(_BLOCK_SAMPLES // sound.channels, "float32", always_2d=True)):
-        count += len(block)
-        _check_length(count, sound.samplerate)
-        require(np.abs(check_finite(block)).max() <= FULL_SCALE, "its samples are far outside -1 to 1")
-        yield block @ shares if channel < 0 < sound.channels - 1 else block[:, max(channel, 0)] * FULL_SCALE
-    expected = sound.frames * (1 - _MP3_SHORTFALL) if sound.format == "MP3" else sound.frames
-    is_whole = sound.frames == _UNKNOWN_LENGTH or count >= expected
-    require(is_whole, f"truncated: it has {count} of the {sound.frames} samples in its header")
-
-
-def _resampled(blocks: Iterator[Array], source: int, rate: int, settings: AudioSettings) -> Iterator[Array]:
-    if source == rate:
-        yield from blocks
-        return
-    import soxr
-
-    allowed = settings.allow_downsample if source > rate else settings.allow_upsample
-    require(allowed, f"its rate is {source} Hz, not {rate} Hz, and resampling is switched off")
-    require(source in RATES, f"its header gives a sample rate of {source} Hz")
-    resampler = soxr.ResampleStream(source, rate, 1)
-    yield from map(resampler.resample_chunk, blocks)
-    yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
-
-
-def decode(stream: IO[bytes], rate: int, settings: AudioSettings) -> Array:
-    """Samples as int16 where the file holds just that, and as float32 otherwise."""
-    layout = check_container(stream)
-    if layout and layout.is_mono_pcm16 and layout.rate == rate and settings.channel <= 0:
-        _check_length(layout.data_bytes // 2, rate)
-        return np.frombuffer(stream.read(layout.data_bytes // 2 * 2), "<i2")
-    samples = bytearray()  # grows in place, where joining blocks would need twice the memory
-    with _sound_file(stream, layout) as sound:
-        for block in _resampled(_mono_blocks(sound, settings.channel), sound.samplerate, rate, settings):
-            samples += block.data
-    return np.frombuffer(samples, np.float32)
-
-
-def stored_rate(stream: IO[bytes]) -> int:
-    stream.seek(0)
-    if layout := check_container(stream):
-        return layout.rate
-    with _sound_file(stream, None) as sound:
-        return int(sound.samplerate)
-
-
 def seekable(stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
     return nullcontext(stream) if stream.seekable() else _spooled(stream)
 
@@ -134,10 +211,6 @@ def open_audio(source: str) -> Iterator[IO[bytes]]:
 
 
 def read_duration(path: str) -> float:
-    """Seconds, from the header alone."""
+    """Seconds, from the header alone where that can be trusted."""
     with open_file(path) as stream, error_context(path):
-        layout = check_container(stream)
-        if layout and layout.is_mono_pcm16 and layout.rate:
-            return layout.data_bytes / 2 / layout.rate
-        with _sound_file(stream, layout) as sound:
-            return float(0 if sound.frames == _UNKNOWN_LENGTH else sound.frames / sound.samplerate)
+        return _decoder(stream).seconds()
