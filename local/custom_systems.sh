@@ -42,15 +42,15 @@ for_each_feature() {
 
 needs_statistics() { [[ $kinds = *ivectors* || $kinds = *extended* || $kinds = *supervector* || $systems = *gmm_ubm* ]]; }
 
-data_of() { case $1 in train | augmented) echo data/fit ;; enroll) echo "data/$enroll_set" ;; *) echo "data/$1" ;; esac }
+data_of() { case $1 in train | augmented) echo data/train_extractor ;; enroll) echo "data/$enroll_set" ;; *) echo "data/$1" ;; esac }
 
 holds_calibration() { grep -qxF -e "$(head -n 1 data/calibration/utt2spk)" "$1/utt2spk"; }
 
 # Where a set's tables are. Training utterances are not computed a second time to be enrolled or to calibrate.
 tables_of() {
   case $1 in
-  enroll) if [ "$enroll_set" = train ] && cmp -s data/{fit,train}/utt2spk; then set -- train; fi ;;
-  calibration) if holds_calibration data/fit; then set -- train; fi ;;
+  enroll) if [ "$enroll_set" = train ] && cmp -s data/{train_extractor,train}/utt2spk; then set -- train; fi ;;
+  calibration) if holds_calibration data/train_extractor; then set -- train; fi ;;
   esac
   echo "$1"
 }

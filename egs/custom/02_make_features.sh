@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# data/{fit,rest,final,calibration}, and then features with deltas, of the frames that hold speech.
+# data/{train_extractor,rest,final,calibration}, and then features with deltas, of the frames that hold speech.
 . "$(dirname "$0")/../../local/custom_systems.sh"
 . "$SPKREC_ROOT/local/custom_front_ends.sh"
 
 prepare() {
   case $1 in
   plan)
-    here data/fit prepare-training "--hold-out-mode=$($fuse && echo all-models || echo back-ends)" "--max-utterances=$max_utterances" \
+    here data/train_extractor prepare-training "--hold-out-mode=$($fuse && echo all-models || echo back-ends)" "--max-utterances=$max_utterances" \
       "--calibration-speakers=$calibration_speakers" "--seed=$seed" "--enrolled=data/$enroll_set/utt2spk" data/train data
     ;;
   rate) [ "$sample_rate$embeddings" != auto ] || here data/rate choose-rate data/train/wav.scp data/rate ;;

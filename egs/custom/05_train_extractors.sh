@@ -6,7 +6,7 @@
 train_network() {
   local more
   read -ra more <<<"--seed=$seed $xvector_options"
-  train_xvector.sh data/rest "$exp/train/feats.scp" ${augment:+"$exp/augmented/feats.scp"} "$exp/xvectors.mdl" "${more[@]}"
+  train_xvector.sh data/train_calibration_backend "$exp/train/feats.scp" ${augment:+"$exp/augmented/feats.scp"} "$exp/xvectors.mdl" "${more[@]}"
 }
 
 train_on_statistics() {

@@ -37,9 +37,9 @@ train_back_end() {
 score_calibration() {
   local back_end=$2 vectors
   vectors=$(table_of calibration "$1")
-  if ! cmp -s data/{final,rest}/utt2spk; then
+  if ! cmp -s data/train_{backend,calibration_backend}/utt2spk; then
     back_end=$2/calibration
-    train_back_end "$1" data/rest "$back_end"
+    train_back_end "$1" data/train_calibration_backend "$back_end"
   fi
   score_trials.sh "$back_end/backend.mdl" data/calibration/enroll "$vectors" "$vectors" data/calibration/trials \
     "$2/calibration/scores.txt"
@@ -51,7 +51,7 @@ score_branch() {
     score_gmm_ubm "$out"
     return
   fi
-  train_back_end "$system" data/final "$out"
+  train_back_end "$system" data/train_backend "$out"
   inputs=("$out/backend.mdl" "$enroll" "$(table_of enroll "$system")" "$(table_of test "$system")")
   [ "$protocols" = trials ] || score_speakers.sh "${inputs[@]}" "$out/speakers.scp"
   score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt"

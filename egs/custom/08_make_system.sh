@@ -11,7 +11,7 @@ fi
 
 folders=("${members[@]/#/exp/}")
 # Back ends push their own training speakers apart, so trials among those make strangers look easier than they are.
-if holds_calibration data/rest; then caution=0.4; else caution=0; fi
+if holds_calibration data/train_calibration_backend; then caution=0.4; else caution=0; fi
 here exp/calibration.mdl train-calibration "--llr-offset=$caution" data/calibration/trials \
   "${folders[@]/%//calibration/scores.txt}" exp/calibration.mdl
 

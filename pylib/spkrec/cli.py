@@ -44,8 +44,11 @@ def load_tool(name: str) -> tuple[ModuleType, "Parser"]:
 
 
 def _run_tool(name: str, words: list[str]) -> None:
+    from spkrec.io.overwriting import guarding_inputs
+
     tool, parser = load_tool(name)
-    tool.run(parser.parse(words))
+    with guarding_inputs():
+        tool.run(parser.parse(words))
 
 
 def _run_unless_done(record: str, command: list[str]) -> None:

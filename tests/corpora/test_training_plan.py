@@ -34,13 +34,19 @@ def test_calibration_is_on_other_speakers_and_its_targets_cross_sessions(speaker
     plan = plan_training(corpus(speakers), PlanSettings(hold_out_mode=hold_out_mode, max_utterances=most))
     held, trials, notes = set(plan.calibration.speaker_of.values()), plan.trials, " ".join(plan.notes)
     assert (
-        held.isdisjoint(plan.rest.speaker_of.values()) == (len(speakers) > 3) != ("too few to hold" in notes)
+        held.isdisjoint(plan.calibration_backend_set.speaker_of.values())
+        == (len(speakers) > 3)
+        != ("too few to hold" in notes)
     )
-    assert held.isdisjoint(plan.fit.speaker_of.values()) == ("held out of training" in notes)
-    assert plan.rest.speaker_of.keys() <= plan.final.speaker_of.keys() <= plan.fit.speaker_of.keys()
-    assert len(plan.rest.speaker_of) <= (most or 1e9)
+    assert held.isdisjoint(plan.extractor_set.speaker_of.values()) == ("held out of training" in notes)
+    assert (
+        plan.calibration_backend_set.speaker_of.keys()
+        <= plan.backend_set.speaker_of.keys()
+        <= plan.extractor_set.speaker_of.keys()
+    )
+    assert len(plan.calibration_backend_set.speaker_of) <= (most or 1e9)
     tests = set(trials.tests)
-    assert tests.isdisjoint(plan.fit.speaker_of) or tests <= plan.fit.speaker_of.keys()
+    assert tests.isdisjoint(plan.extractor_set.speaker_of) or tests <= plan.extractor_set.speaker_of.keys()
     crosses = sum(len(sessions) > 1 for sessions in speakers) >= min(4, len(speakers))
     assert crosses != ("could not cross" in notes) and trials.target.any() and not trials.target.all()
     enrolled = {model: key.split("/") for key, model in plan.enrollment.items()}
@@ -53,12 +59,14 @@ def test_calibration_is_on_other_speakers_and_its_targets_cross_sessions(speaker
 def test_few_speakers_are_not_parted_if_they_are_the_enrolled():
     for count, is_parted in ((10, False), (60, True)):
         data = corpus([[8]] * count)
-        assert (plan_training(data, PlanSettings(), {"0"}).rest.speaker_of != data.speaker_of) == is_parted
+        assert (
+            plan_training(data, PlanSettings(), {"0"}).calibration_backend_set.speaker_of != data.speaker_of
+        ) == is_parted
 
 
 def test_a_sample_is_shared_among_speakers():
     plan = plan_training(corpus([[500]] * 10 + [[8]] * 90), PlanSettings(max_utterances=600))
-    assert set(Counter(plan.fit.speaker_of.values()).values()) == {8}
+    assert set(Counter(plan.extractor_set.speaker_of.values()).values()) == {8}
 
 
 @given(SPEAKERS)

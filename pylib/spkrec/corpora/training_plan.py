@@ -37,9 +37,10 @@ class PlanSettings(Settings):
 
 @dataclass(frozen=True)
 class Plan:
-    fit: DataDir  # trains the UBM and extractors
-    rest: DataDir  # its part without the calibration's speakers, for the back ends that score their trials
-    final: DataDir  # one of those two, for the system's back ends
+    extractor_set: DataDir  # trains the UBM and extractors
+    # Its part without the calibration's speakers, for the back ends that score their trials.
+    calibration_backend_set: DataDir
+    backend_set: DataDir  # one of those two, for the system's back ends
     calibration: DataDir
     enrollment: dict[str, str]  # some of the calibration's utterances, with their models
     trials: Trials
@@ -115,13 +116,17 @@ def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[st
     everyone, (held, crosses, is_apart) = set(data.speaker_of.values()), _choose(data, settings, enrolled)
     enrollment, trials = _trials(held, crosses)
     left = len(everyone) - len(held) if is_apart else 0
-    rest = _sampled(_without(data, held) if is_apart else data, settings.max_utterances, settings.seed)
+    calibration_backend_set = _sampled(
+        _without(data, held) if is_apart else data, settings.max_utterances, settings.seed
+    )
     if settings.hold_out_mode == "all-models" and left >= _PLENTY:
-        fit, how = rest, "held out of training"
+        extractor_set, how = calibration_backend_set, "held out of training"
     else:
-        fit = _sampled(data, settings.max_utterances, settings.seed)
-        if fit is not data:
-            fit = data.subset({*fit.speaker_of, *rest.speaker_of, *trials.tests})
+        extractor_set = _sampled(data, settings.max_utterances, settings.seed)
+        if extractor_set is not data:
+            extractor_set = data.subset(
+                {*extractor_set.speaker_of, *calibration_backend_set.speaker_of, *trials.tests}
+            )
         how = "held out of the back ends only"
         how = how if is_apart else "which also train the system, as there are too few to hold any out"
     notes.append(
@@ -139,8 +144,18 @@ def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[st
             "Real strangers get a name more often than the report estimates"
             + (", and with so few speakers very often." if len(everyone) < _FEW_FOR_STRANGERS else ".")
         )
-    if len(rest.speaker_of) == settings.max_utterances:
-        notes.append(f"The models train on {len(fit.speaker_of)} of {len(data.speaker_of)} utterances.")
+    if len(calibration_backend_set.speaker_of) == settings.max_utterances:
+        notes.append(
+            f"The models train on {len(extractor_set.speaker_of)} of {len(data.speaker_of)} utterances."
+        )
     # A back end of a few speakers changes too much with a few more for its calibration to carry over.
-    final = fit if left >= ENOUGH_SPEAKERS else rest
-    return Plan(fit, rest, final, data.subset(trials.tests), enrollment, trials, notes)
+    backend_set = extractor_set if left >= ENOUGH_SPEAKERS else calibration_backend_set
+    return Plan(
+        extractor_set,
+        calibration_backend_set,
+        backend_set,
+        data.subset(trials.tests),
+        enrollment,
+        trials,
+        notes,
+    )

@@ -6,15 +6,20 @@ import resource
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from errno import EPIPE
 from signal import SIGPIPE
 from typing import IO, TypeVar
 
 from spkrec.errors import SpkrecError, require
 from spkrec.io import records
+from spkrec.io.overwriting import in_place, protect, require_no_input
 
 # Large writes let the system cache a file in large pages.
 _BUFFER_BYTES = 1 << 21
 _FILES_AHEAD = 64
+# How a program ends when the next one in its pipeline has read enough, as `sox - trim` and `head` do.
+# ffmpeg ignores the signal, and exits with -EPIPE.
+_CUT_OFF = (128 + SIGPIPE, 256 - EPIPE)
 
 Item = TypeVar("Item")
 
@@ -34,13 +39,14 @@ def _note_files_named_in(command: str) -> None:
                 folder = word
             elif os.path.isfile(path := os.path.join(folder, word)):
                 records.note_input(path)
+                protect([path])
 
 
 @contextmanager
 def _pipe(command: str, *, into: bool) -> Iterator[IO[bytes]]:
     from subprocess import PIPE, Popen, TimeoutExpired
 
-    if records.current_command():
+    if not into:
         _note_files_named_in(command)
     process = Popen(
         ["bash", "-o", "pipefail", "-c", command], stdin=PIPE if into else None, stdout=None if into else PIPE
@@ -68,7 +74,7 @@ def _pipe(command: str, *, into: bool) -> Iterator[IO[bytes]]:
         process.terminate()
         raise
     status = process.wait()
-    require(status == 0, f"{failure}failed with status {status}")
+    require(status == 0 or (status in _CUT_OFF and not into), f"{failure}failed with status {status}")
 
 
 @contextmanager
@@ -78,6 +84,7 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
         with open(path, "wb") as device:
             yield device
         return
+    require_no_input(path)
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     partial = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.partial")
@@ -85,6 +92,7 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
         os.makedirs(folder, exist_ok=True)
         with open(partial, "xb", _BUFFER_BYTES) as stream:
             yield stream
+        require_no_input(path)  # it may have been opened since
         filecmp.clear_cache()
         if not os.path.exists(target):
             os.replace(partial, target)
@@ -104,7 +112,7 @@ def replacing(path: str) -> Iterator[IO[bytes]]:
 def save_record(path: str) -> None:
     """Write what the running command has read and written so far."""
     content = records.dump()
-    with replacing(path) as stream:
+    with in_place(), replacing(path) as stream:
         stream.write(content)
 
 
@@ -112,6 +120,7 @@ def open_file(path: str) -> IO[bytes]:
     """Open a plain path, which is never taken for a command."""
     require("\0" not in path, f"{path!r} is not a file name")
     records.note_input(path)
+    protect([path])
     return open(path, "rb")
 
 
@@ -135,6 +144,7 @@ def exists(path: str) -> bool:
 
 def reading(name: str) -> AbstractContextManager[IO[bytes]]:
     if name == "-":
+        protect(["/dev/stdin"])
         return nullcontext(sys.stdin.buffer)
     return _pipe(name.rstrip()[:-1], into=False) if is_input_pipe(name) else open_file(name)
 

@@ -9,6 +9,7 @@ from spkrec.errors import SpkrecError, error_context, require
 from spkrec.gmm.mixture import Gmm
 from spkrec.io.codec import MAX_OBJECT_BYTES, check_finite, read_object, write_object
 from spkrec.io.files import reading, writing
+from spkrec.io.models import require_replaceable
 from spkrec.numerics.arrays import LARGEST_VALUE, TOO_LARGE, Array
 
 _BINARY = b"\0B"
@@ -80,6 +81,7 @@ def write_kaldi_model(name: str, model: Gmm | Plda, *, binary: bool = True) -> N
         parts.append(b"</DiagGMM> ")
     else:
         parts = [b"<Plda> ", model.mean, model.projection.T, model.between, b"</Plda> "]
+    require_replaceable(name)
     with writing(name) as stream:
         stream.write(_BINARY if binary else b"")
         for part in parts:

@@ -9,7 +9,9 @@ from spkrec.errors import require
 
 class Kind(NamedTuple):
     place: str  # of the class, within spkrec
-    stored_fields: str  # in the file's order; `stored=attribute` where the code has another name
+    # In the file's order. `stored=attribute` is a field that the code names otherwise, and `name?` a later
+    # addition, which is left out while it has its default, so that older models keep their checksums.
+    stored_fields: str
 
 
 # With the scorers in `METHODS`, these are the only classes that a file can name.
@@ -95,10 +97,23 @@ def class_of(kind: str) -> Any:
     return _scorers()[kind]
 
 
+def stored_values(model: Any) -> dict[str, Any]:
+    """A model's fields, by their names in files."""
+    kind = kind_of(type(model))
+    additions = KINDS[kind].stored_fields.split() if kind in KINDS else []
+    defaults = {item.name: item.default for item in fields(model)}
+    values = {}
+    for stored, attribute in attributes_of(kind).items():
+        value, default = getattr(model, attribute), defaults[attribute]
+        if not (f"{stored}?" in additions and type(value) is type(default) and value == default):
+            values[stored] = value
+    return values
+
+
 def attributes_of(kind: str) -> dict[str, str]:
     """The attribute behind each stored field. A kind that is not listed stores its attributes' own names."""
     own = [item.name for item in fields(class_of(kind))]
-    words = KINDS[kind].stored_fields.split() if kind in KINDS else own
+    words = KINDS[kind].stored_fields.replace("?", "").split() if kind in KINDS else own
     attributes = {word.partition("=")[0]: word.rpartition("=")[2] for word in words}
     assert sorted(attributes.values()) == sorted(own), f"KINDS does not list the fields of {kind}"
     return attributes

@@ -5,23 +5,42 @@ a checksum, and the model as a tree whose arrays are the other entries.
 """
 
 import json
+import re
 import zlib
-from collections.abc import Mapping
-from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, is_dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from spkrec.errors import SpkrecError, error_context, require
 from spkrec.io.model_checks import SIZE_CHECKS, check_types
-from spkrec.io.model_kinds import attributes_of, class_of, kind_of
+from spkrec.io.model_kinds import attributes_of, class_of, kind_of, stored_values
+from spkrec.io.provenance import Origin, Step, as_json, from_json, is_plain_table, require_alike
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
 from spkrec.numerics.arrays import Array, fingerprint
 
 FORMAT_VERSION = 1
 
+_OWN_OPENING = b"header "
+_KALDI_OPENING = re.compile(rb"(\0B)?\s*<[A-Z][a-z]\w*>")
+
 Model = TypeVar("Model")
+
+
+def _opening(name: str) -> bytes:
+    if not is_plain_table(name):
+        return b""
+    with open(name, "rb") as stream:
+        return stream.read(64)
+
+
+def require_replaceable(name: str) -> None:
+    """A forgotten output makes the last input the output, and that must not cost the user a file."""
+    opening = _opening(name)
+    is_model = not opening or opening.startswith(_OWN_OPENING) or _KALDI_OPENING.match(opening)
+    require(is_model, f"{name} is not a model, so it is not replaced by one; the output comes last")
 
 
 def _flatten(value: Any, name: str, arrays: dict[str, Array]) -> Any:
@@ -30,12 +49,11 @@ def _flatten(value: Any, name: str, arrays: dict[str, Array]) -> Any:
         arrays[name] = stored.reshape(-1, value.shape[-1]) if value.size else stored.reshape(0, 0)
         return {"array": name, "shape": value.shape, "integer": value.dtype.kind in "iu"}
     if is_dataclass(value):
-        kind = kind_of(type(value))
         parts = {
-            stored: _flatten(getattr(value, attribute), f"{name}.{stored}".lstrip("."), arrays)
-            for stored, attribute in attributes_of(kind).items()
+            stored: _flatten(part, f"{name}.{stored}".lstrip("."), arrays)
+            for stored, part in stored_values(value).items()
         }
-        return {"kind": kind, "fields": parts}
+        return {"kind": kind_of(type(value)), "fields": parts}
     if isinstance(value, tuple):
         return [_flatten(item, f"{name}.{index}", arrays) for index, item in enumerate(value)]
     return value
@@ -70,6 +88,7 @@ def checksum_of(model: object) -> int:
 
 
 def save_model(name: str, model: object, settings: Mapping[str, Any] | None = None) -> None:
+    require_replaceable(name)
     arrays: dict[str, Array] = {}
     tree = _flatten(model, "", arrays)
     header = {"format": FORMAT_VERSION, "settings": settings or {}, "model": tree}
@@ -82,6 +101,8 @@ def save_model(name: str, model: object, settings: Mapping[str, Any] | None = No
 
 def read_model(name: str) -> tuple[Any, dict[str, Any]]:
     """A model of any kind, with its header."""
+    advice = f"{name} is a Kaldi model; spkrec convert-model converts diagonal GMMs and PLDA models"
+    require(not _KALDI_OPENING.match(_opening(name)), advice)
     entries = iter(Table(f"ark:{name}"))
     try:
         key, text = next(entries, ("", np.empty(0)))
@@ -103,11 +124,40 @@ def read_model(name: str) -> tuple[Any, dict[str, Any]]:
             raise SpkrecError("damaged: its header cannot be read") from None
 
 
+def made_from(table: Table) -> dict[str, Any]:
+    """Joins the settings of a model that is trained on the table."""
+    return {"made_from": as_json(table.origin)}
+
+
+@dataclass(frozen=True)
+class StoredModel(Generic[Model]):
+    """A model with what its file says of it."""
+
+    name: str
+    model: Model
+    checksum: int
+    settings: dict[str, Any]
+
+    @property
+    def origin(self) -> Origin:
+        """Of its training data."""
+        return from_json(self.settings.get("made_from"))
+
+    def require_fits(self, table: Table, also: Collection[str] = ()) -> None:
+        require_alike(self.name, self.origin, table.name, table.origin, also)
+
+    def step(self, tool: str, settings: dict[str, Any]) -> Step:
+        return Step(tool, settings, self.name, self.checksum)
+
+
+def open_model(name: str, model_class: type[Model] | None = None) -> StoredModel[Model]:
+    model, header = read_model(name)
+    if model_class and not isinstance(model, model_class):
+        wanted, found = kind_of(model_class), kind_of(type(model)) if is_dataclass(model) else "unknown"
+        raise SpkrecError(f"{name}: expected a model of the kind '{wanted}', but it is '{found}'")
+    settings = header.get("settings")
+    return StoredModel(name, model, header["checksum"], settings if isinstance(settings, dict) else {})
+
+
 def load_model(name: str, model_class: type[Model]) -> Model:
-    model, _ = read_model(name)
-    if not isinstance(model, model_class):
-        found = kind_of(type(model)) if is_dataclass(model) else "unknown"
-        raise SpkrecError(
-            f"{name}: expected a model of the kind '{kind_of(model_class)}', but it is '{found}'"
-        )
-    return model
+    return open_model(name, model_class).model

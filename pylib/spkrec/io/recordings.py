@@ -11,6 +11,7 @@ from spkrec.errors import SpkrecError, error_context, require, some
 from spkrec.io.audio import AudioSettings, decode, open_audio
 from spkrec.io.codec import read_exactly
 from spkrec.io.files import exists, fetching_ahead, is_input_pipe, open_file
+from spkrec.io.overwriting import protect
 from spkrec.io.segments import Segment
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import parse_location, parse_specifier
@@ -81,6 +82,7 @@ class Recordings:
         if specifier.script:
             listed = list(self._with_utterances(iter(read_map(self.name).items())))
             self._listed = listed if shard == WHOLE else [*shard.take(listed, _durations(self.name, listed))]
+            protect(recording.source for recording in listed if isinstance(recording.source, str))
             self.utterance_count = sum(len(recording.utterances) for recording in self._listed)
         else:
             require(shard == WHOLE, "--shard needs the audio as scp:wav.scp")

@@ -1,7 +1,7 @@
 """What a command read and wrote, so that a rerun can tell whether it still stands.
 
-Every file that a tool opens is noted here with its size and modification time. A record is those notes,
-with the command. It stands while the command is the same and no noted file has changed.
+Every file that a tool opens is noted here with its size, modification time and inode. A record is those
+notes, with the command. It stands while the command is the same and no noted file has changed.
 """
 
 import json
@@ -20,7 +20,7 @@ def _signature(path: str) -> Signature:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return [] if stat.S_ISCHR(status.st_mode) else [status.st_size, status.st_mtime_ns]
+    return [] if stat.S_ISCHR(status.st_mode) else [status.st_size, status.st_mtime_ns, status.st_ino]
 
 
 def start_noting(command: list[str]) -> None:

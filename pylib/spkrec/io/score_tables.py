@@ -39,7 +39,7 @@ class ClosedSet:
             )
             found += keys
             yield np.array([row[key] for key in keys]), scores
-        check_accounted_for(self.tests, found, lost, table.name)
+        check_accounted_for(self.tests, found, lost | table.lost.keys(), table.name)
 
     def matrix(self, rspecifier: str, lost: set[str]) -> Array:
         """(tests, speakers), with the lost score all along a lost test's row."""

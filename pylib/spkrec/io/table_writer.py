@@ -8,6 +8,7 @@ from typing import IO
 from spkrec.errors import SpkrecError, require
 from spkrec.io.codec import MAX_KEY_BYTES, check_finite, write_object
 from spkrec.io.files import writing
+from spkrec.io.provenance import Origin, is_plain_table, write_lost, write_origin
 from spkrec.io.specifiers import parse_specifier
 from spkrec.io.text import read_map
 from spkrec.log import say
@@ -18,10 +19,15 @@ _NOT_A_WORD = f"a key is one word of at most {MAX_KEY_BYTES} bytes"
 
 
 class TableWriter(ExitStack):
-    """Use in a `with` block. Files appear only if the block ends well. Scripts hold absolute paths."""
+    """Use in a `with` block. Files appear only if the block ends well. Scripts hold absolute paths.
 
-    def __init__(self, wspecifier: str, compression: int = 0) -> None:
+    The origin and the utterances in `lost` are written beside the table at the end.
+    """
+
+    def __init__(self, wspecifier: str, compression: int = 0, origin: Origin = ()) -> None:
         super().__init__()
+        self.lost: dict[str, str] = {}
+        self._origin = origin
         self._specifier = parse_specifier(wspecifier, for_writing=True)
         self._compression = compression
         self._keys: set[str] = set()
@@ -32,6 +38,7 @@ class TableWriter(ExitStack):
     def __enter__(self) -> "TableWriter":
         archive, script = self._specifier.archive, self._specifier.script
         with ExitStack() as opened:
+            opened.push(self._write_provenance)
             if script and archive:
                 self._script = opened.enter_context(writing(script))
                 self._path = os.path.abspath(archive)
@@ -41,6 +48,13 @@ class TableWriter(ExitStack):
                 self._destinations = read_map(self._specifier.name)
             self.push(opened.pop_all())
         return self
+
+    def _write_provenance(self, error_type: type | None, *_: object) -> None:
+        archive, script = self._specifier.archive, self._specifier.script
+        if error_type is None and archive and is_plain_table(archive):
+            write_origin(archive, self._origin)
+            for name in filter(is_plain_table, (archive, script or "")):
+                write_lost(name, {key: cause for key, cause in self.lost.items() if key not in self._keys})
 
     def __len__(self) -> int:
         return len(self._keys)

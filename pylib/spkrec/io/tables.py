@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import IO, TypeVar
 
@@ -9,6 +10,8 @@ from spkrec.errors import SpkrecError, describe, error_context, require
 from spkrec.io import records
 from spkrec.io.codec import check_finite, is_finite, read_key, read_object
 from spkrec.io.files import open_file, reading
+from spkrec.io.overwriting import protect
+from spkrec.io.provenance import Origin, read_lost, read_origin
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import Location, Specifier, parse_location, parse_specifier
 from spkrec.io.text import read_map
@@ -99,9 +102,27 @@ class Table:
         self._shard = shard
         if self.specifier.script:
             self.locations = _read_script(self.name)
+            protect(self._files())
             if shard != WHOLE:
                 sizes = _sizes(list(self.locations.values()))
                 self.locations = dict(shard.take(list(self.locations.items()), sizes))
+        else:
+            protect([self.name])
+
+    def _files(self) -> list[str]:
+        return list(dict.fromkeys(location.name for location in (self.locations or {}).values()))
+
+    @cached_property
+    def origin(self) -> Origin:
+        if self.locations is None:
+            return read_origin([self.name])
+        takes_columns = any(len(location.ranges) > 1 for location in self.locations.values())
+        return () if takes_columns else read_origin(self._files())
+
+    @cached_property
+    def lost(self) -> dict[str, str]:
+        """The utterances that gave no entry, with their causes."""
+        return read_lost(self.name)
 
     def __iter__(self) -> Iterator[Entry]:
         if self.locations is not None:
@@ -119,7 +140,7 @@ class Table:
 
     def note_files(self) -> None:
         """Note the archives behind a script, for a command whose jobs read them in its place."""
-        for name in {location.name for location in (self.locations or {}).values()}:
+        for name in self._files():
             records.note_input(name)
 
     def fetch(self, keys: list[str]) -> Iterator[Entry]:
@@ -175,8 +196,20 @@ class KeyedTable:
         else:
             array = dict(self._table.fetch([key])).get(key) if key in self._table.locations else None
         if array is None:
+            if "s" in self._flags and self._table.locations is None:
+                self._kept.clear()
+                while self._read_next():  # a false promise of order would be the real cause
+                    pass
             raise SpkrecError(f"{self._table.name} has no entry for {key}")
         return array
+
+    def _read_next(self) -> Entry | None:
+        if entry := next(self._unread, None):
+            key, last = entry[0], self._last_read
+            fault = f"{self._table.name}: 's' is set, but it is not sorted: {key} comes after {last}"
+            require("s" not in self._flags or key > last, fault)
+            self._last_read = key
+        return entry
 
     def _from_archive(self, key: str) -> Array | None:
         name = self._table.name
@@ -185,12 +218,8 @@ class KeyedTable:
             self._last_asked = key
             self._kept = {kept: array for kept, array in self._kept.items() if kept >= key}
         while key not in self._kept and not ("s" in self._flags and self._last_read > key):
-            found, array = next(self._unread, ("", None))
-            if array is None:
+            if not (entry := self._read_next()):
                 break
-            in_order = "s" not in self._flags or found > self._last_read
-            require(in_order, f"{name}: 's' is set, but {found} comes after {self._last_read}")
-            self._last_read = found
-            if found >= self._last_asked:
-                self._kept[found] = array
+            if entry[0] >= self._last_asked:
+                self._kept[entry[0]] = entry[1]
         return self._kept.pop(key, None) if "o" in self._flags else self._kept.get(key)

@@ -54,13 +54,15 @@ def listed_entries(table: Table, wanted: Collection[str], lost: set[str]) -> Ite
         found.append(key)
         if key in wanted:
             yield key, array
-    check_accounted_for(wanted, found, lost, table.name)
+    check_accounted_for(wanted, found, lost | table.lost.keys(), table.name)
 
 
-def read_labelled(rspecifier: str, utt2spk: str, lost: set[str], utt2session: str = "") -> LabelledEmbeddings:
+def read_labelled(
+    table: Table | str, utt2spk: str, lost: set[str], utt2session: str = ""
+) -> LabelledEmbeddings:
     """The vectors of the utterances in utt2spk, which may name only part of the table."""
     speaker_of = read_map(utt2spk, 1)
-    table = Table(rspecifier)
+    table = Table(table) if isinstance(table, str) else table
     keys, vectors = stack_vectors(listed_entries(table, speaker_of, lost), table.name)
     require(keys, f"{table.name} has no vector for any utterance of {utt2spk}")
     data = LabelledEmbeddings.from_names(vectors, [speaker_of[key] for key in keys], keys)

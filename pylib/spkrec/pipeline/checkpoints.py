@@ -7,7 +7,8 @@ from typing import Any
 
 from spkrec.io import records
 from spkrec.io.files import save_record
-from spkrec.io.models import load_model, save_model
+from spkrec.io.models import load_model, require_replaceable, save_model
+from spkrec.io.overwriting import in_place
 from spkrec.log import say
 from spkrec.numerics.trainer import Checkpoint
 
@@ -16,6 +17,7 @@ class Checkpoints:
     """In a folder beside the file `output`. They are saved if the command keeps a record, or if `wanted`."""
 
     def __init__(self, output: str, wanted: bool = False) -> None:
+        require_replaceable(output)
         self._output, self.folder = output, f"{output}.training"
         self.path = os.path.join(self.folder, "checkpoint")
         self._record, self._command = f"{self.path}.done", records.current_command()
@@ -24,13 +26,15 @@ class Checkpoints:
     def resume(self) -> Checkpoint | None:
         if self._command is None or records.why_stale(self._record, self._command):
             return None
-        point = load_model(self.path, Checkpoint)
+        with in_place():
+            point = load_model(self.path, Checkpoint)
         say(f"resuming after iteration {point.iteration}")
         return point
 
     def save(self, point: Checkpoint) -> Checkpoint:
         if self._wanted:
-            save_model(self.path, point)
+            with in_place():
+                save_model(self.path, point)
             save_record(self._record)
             records.forget(self._record)
         return point

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from os.path import getsize
 from typing import TypeVar
 
@@ -9,9 +10,10 @@ from spkrec.errors import NoSpeechError, SpkrecError, describe, require
 from spkrec.features.augment import Augmentation
 from spkrec.features.spectrum import Frames, SpectrumSettings, in_one_pass
 from spkrec.io.audio import AudioSettings
+from spkrec.io.provenance import Step
 from spkrec.io.recordings import Recording, Recordings
 from spkrec.io.shards import WHOLE
-from spkrec.io.text import write_lines
+from spkrec.io.text import read_map, write_map
 from spkrec.log import progress, say
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.threads import batched, ordered_map
@@ -30,6 +32,7 @@ def add_audio_tables(parser: Parser) -> None:
     add_output(parser, "features")
     parser.option("segments", "", "cut these utterances from the recordings", metavar="FILE")
     parser.option("lost", "", "list the utterances that gave no features, and why", metavar="FILE")
+    parser.option("refused", "", "lines of `key cause`: utterances to count as lost", metavar="FILE")
     parser.settings(AudioSettings)
 
 
@@ -47,10 +50,18 @@ def map_audio(
     analyse: Callable[[list[Array]], list[Frames]],
     finish: Callable[[Frames], Array],
     augmentation: Augmentation = _UNCHANGED,
+    step: Step | None = None,
 ) -> None:
-    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`."""
+    """Silent and too-short utterances are named and left out. Other faults end the run, but for `p`.
+
+    `step` says what the table is made by; the channel and the augmentation are added to it.
+    """
     recordings = Recordings(args.rspecifier, args.segments, args.shard)
     audio_settings = from_args(AudioSettings, args)
+    refused = read_map(args.refused) if args.refused else {}
+    step = step or Step(args.tool, {})
+    effects = None if augmentation == _UNCHANGED else asdict(augmentation)
+    step = step._replace(settings=step.settings | {"channel": args.channel, "augmentation": effects})
 
     def read(recording: Recording) -> Array | Exception:
         try:
@@ -61,7 +72,9 @@ def map_audio(
     def cut(recording: Recording, samples: Array | Exception) -> Iterator[Outcome]:
         for key, segment in recording.utterances.items():
             part = samples
-            if not isinstance(samples, Exception):
+            if key in refused:
+                part = NoSpeechError(refused[key])
+            elif not isinstance(samples, Exception):
                 try:
                     part = samples[segment.samples(len(samples), rate)] if segment else samples
                     part = augmentation.apply(key, part, rate)
@@ -92,8 +105,7 @@ def map_audio(
         return list(parts.items())
 
     batches = ordered_map(run_batch, batched(recordings, _BYTES_PER_TASK, _size))
-    lost = []
-    with open_output(args) as writer:
+    with open_output(args, (step,)) as writer:
         for key, result in progress(
             (item for batch in batches for item in batch), recordings.utterance_count, "utterances"
         ):
@@ -103,13 +115,13 @@ def map_audio(
             message = f"{recordings.name}: key {key}: {describe(result)}"
             require(recordings.permissive or isinstance(result, NoSpeechError), message)
             say(f"warning: {message}")
-            lost.append(f"{key} {describe(result)}")
+            writer.lost[key] = describe(result)
         require(
             len(writer) or args.lost or args.shard != WHOLE, f"{recordings.name}: no utterance gave features"
         )
     if args.lost:
-        write_lines(args.lost, lost)
-    say_count(len(writer), len(lost))
+        write_map(args.lost, writer.lost)
+    say_count(len(writer), len(writer.lost))
 
 
 def map_feature(
@@ -123,4 +135,4 @@ def map_feature(
     def analyse(batch: list[Array]) -> list[Frames]:
         return in_one_pass(batch, settings, compute) if per_frame else list(map(compute, batch))
 
-    map_audio(args, settings.rate, analyse, lambda raw: raw.values)
+    map_audio(args, settings.rate, analyse, lambda raw: raw.values, step=Step(args.tool, asdict(settings)))

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 
+from spkrec.backends.back_end import BackEnd
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.backends.ldrl.model import Ldrl
 from spkrec.backends.ldrl.training import LdrlSettings, entries_of
 from spkrec.errors import SpkrecError, error_context
+from spkrec.io.models import StoredModel
 from spkrec.io.tables import Table
 from spkrec.io.vectors import read_vectors
 from spkrec.numerics.arrays import Array
 from spkrec.tools.common.options import Parser
-from spkrec.tools.common.scoring_tools import add_lost, load_back_end
+from spkrec.tools.common.scoring_tools import add_lost
 
 
 def add_training(parser: Parser) -> None:
@@ -29,8 +31,8 @@ def read_lookup(rspecifier: str, data: LabelledEmbeddings) -> dict[str, Array]:
     return lookup
 
 
-def load_encoder(name: str) -> Callable[[Array], Array]:
-    back_end = load_back_end(name)
+def encoder_of(stored: StoredModel[BackEnd]) -> Callable[[Array], Array]:
+    back_end = stored.model
     if not isinstance(model := back_end.scorer, Ldrl):
-        raise SpkrecError(f"{name}: not an LDRL model; make one with train-ldrl")
+        raise SpkrecError(f"{stored.name}: not an LDRL model; make one with train-ldrl")
     return lambda vectors: model.encode(back_end.transform.apply(vectors))

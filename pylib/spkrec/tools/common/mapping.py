@@ -1,8 +1,11 @@
 """Tools that turn one table into another."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
 
 from spkrec.errors import error_context, require
+from spkrec.io.models import StoredModel
+from spkrec.io.provenance import Origin, Step
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
 from spkrec.log import say
@@ -25,24 +28,44 @@ def add_tables(parser: Parser, reads: str, writes: str) -> None:
     add_output(parser, writes)
 
 
-def open_output(args: Args) -> TableWriter:
-    return TableWriter(args.wspecifier, args.compression_method if args.compress else 0)
+def open_output(args: Args, origin: Origin = ()) -> TableWriter:
+    return TableWriter(args.wspecifier, args.compression_method if args.compress else 0, origin)
 
 
 def say_count(done: int, failed: int) -> None:
     say(f"done {done}, failed {failed}")
 
 
-def convert_table(args: Args, convert: Callable[[Iterable[Entry]], Iterable[Entry]]) -> None:
+def convert_table(
+    args: Args,
+    convert: Callable[[Iterable[Entry]], Iterable[Entry]],
+    model: StoredModel[Any] | None = None,
+    settings: dict[str, Any] | None = None,
+    *,
+    must_agree: Collection[str] = (),
+) -> None:
+    """The model, which must have been trained on such a table, and the settings join the output's origin."""
     table = Table(args.rspecifier, args.shard)
-    with open_output(args) as writer:
+    origin = table.origin
+    if model:
+        model.require_fits(table, must_agree)
+        origin += (model.step(args.tool, settings or {}),)
+    elif settings:
+        origin += (Step(args.tool, settings),)
+    with open_output(args, origin) as writer:
+        writer.lost |= table.lost
         for key, array in convert(table.with_progress()):
             writer.write(key, array)
         require(len(writer) or not table.failed, f"{table.name}: no entry could be read")
     say_count(len(writer), table.failed)
 
 
-def map_frames(args: Args, function: Callable[[Array], Array]) -> None:
+def map_frames(
+    args: Args,
+    function: Callable[[Array], Array],
+    model: StoredModel[Any] | None = None,
+    settings: dict[str, Any] | None = None,
+) -> None:
     """Apply a function to each matrix of a table, on the granted threads."""
 
     def convert_batch(batch: list[Entry]) -> list[Entry]:
@@ -59,4 +82,4 @@ def map_frames(args: Args, function: Callable[[Array], Array]) -> None:
         ):
             yield from results
 
-    convert_table(args, convert)
+    convert_table(args, convert, model, settings)

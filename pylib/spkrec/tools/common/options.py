@@ -47,6 +47,7 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+        self.set_defaults(tool=tool)
         self._flags: set[str] = set()
         self._limits: dict[str, Limits] = {}
         self._operands: list[str] = []

@@ -1,11 +1,14 @@
 """What the tools that score and measure share."""
 
+from dataclasses import replace
+from typing import Any
+
 from spkrec.backends.back_end import BackEnd
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.backends.plda import Plda
 from spkrec.backends.transforms import Transform
 from spkrec.errors import error_context, require
-from spkrec.io.models import read_model
+from spkrec.io.models import StoredModel, open_model
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled, stack_vectors
@@ -14,7 +17,7 @@ from spkrec.tools.common.options import Args, Parser
 
 
 def add_lost(parser: Parser) -> None:
-    parser.repeatable("lost", "utterances known to have no features, which count as errors if they are tests")
+    parser.repeatable("lost", "utterances that have no entry, beside those in the tables' own .lost files")
 
 
 def add_enrollment(parser: Parser) -> None:
@@ -29,24 +32,26 @@ def add_enrollment(parser: Parser) -> None:
     add_lost(parser)
 
 
-def load_back_end(name: str) -> BackEnd:
-    model, _ = read_model(name)
-    if isinstance(model, Plda):
-        return BackEnd(Transform(len(model.mean), ()), model)
-    require(isinstance(model, BackEnd), f"{name}: not a back end; make one with train-backend")
-    back_end: BackEnd = model
-    return back_end
+def open_back_end(name: str) -> StoredModel[BackEnd]:
+    stored: StoredModel[Any] = open_model(name)
+    if isinstance(plda := stored.model, Plda):
+        return replace(stored, model=BackEnd(Transform(len(plda.mean), ()), plda))
+    require(isinstance(stored.model, BackEnd), f"{name}: not a back end; make one with train-backend")
+    return stored
 
 
-def read_enrollment(args: Args) -> LabelledEmbeddings:
-    return read_labelled(args.enroll, args.utt2spk, read_keys(args.lost))
+def read_enrollment(args: Args, stored: StoredModel[BackEnd]) -> LabelledEmbeddings:
+    table = Table(args.enroll)
+    stored.require_fits(table)
+    return read_labelled(table, args.utt2spk, read_keys(args.lost))
 
 
-def start_scoring(args: Args, speakers: LabelledEmbeddings) -> Scoring:
-    back_end = load_back_end(args.backend)
+def start_scoring(args: Args, stored: StoredModel[BackEnd], speakers: LabelledEmbeddings) -> Scoring:
+    back_end = stored.model
     require(args.cohort or not args.cohort_top, "--cohort-top needs --cohort")
     if args.cohort:
         table = Table(args.cohort)
+        stored.require_fits(table)
         _, vectors = stack_vectors(table.sample(max(args.cohort_size, 0)), table.name)
         with error_context(f"{args.backend} on {args.cohort}"):
             back_end = back_end.with_cohort(vectors, args.cohort_top)

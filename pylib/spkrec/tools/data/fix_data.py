@@ -14,6 +14,7 @@ import time
 
 from spkrec.errors import require
 from spkrec.io.datadir import FILES, read_unchecked, validate
+from spkrec.io.overwriting import in_place
 from spkrec.log import say
 from spkrec.tools.common.options import Args, Parser
 
@@ -32,7 +33,8 @@ def run(args: Args) -> None:
     backup = tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=backups)
     for name in FILES.keys() & os.listdir(args.data):
         shutil.copy2(os.path.join(args.data, name), backup)
-    fixed.write(args.data)
+    with in_place():
+        fixed.write(args.data)
     named = data.speaker_of.keys() | data.files.get("segments", data.files["wav.scp"]).keys()
     for key in sorted(named - fixed.speaker_of.keys()):
         say(f"dropped {key}: not every file has it")

@@ -6,6 +6,7 @@ Example:
 See also compute-features.
 """
 
+from dataclasses import asdict
 from functools import partial
 
 from spkrec.features.deltas import DeltaSettings, add_deltas
@@ -19,4 +20,5 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    map_frames(args, partial(add_deltas, settings=from_args(DeltaSettings, args)))
+    settings = from_args(DeltaSettings, args)
+    map_frames(args, partial(add_deltas, settings=settings), settings=asdict(settings))

@@ -7,6 +7,7 @@ Examples:
 The defaults are those of Kaldi's apply-cmvn-sliding. See also compute-features.
 """
 
+from dataclasses import asdict
 from functools import partial
 
 from spkrec.features.cmvn import CmvnSettings, normalise
@@ -20,4 +21,5 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    map_frames(args, partial(normalise, settings=from_args(CmvnSettings, args)))
+    settings = from_args(CmvnSettings, args)
+    map_frames(args, partial(normalise, settings=settings), settings=asdict(settings))

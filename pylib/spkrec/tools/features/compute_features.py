@@ -9,6 +9,8 @@ one pass.
 
 from spkrec.features.augment import Augmentation
 from spkrec.features.frontend import FrontEnd
+from spkrec.io.model_kinds import stored_values
+from spkrec.io.provenance import Step
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, from_args
 
@@ -28,4 +30,5 @@ def run(args: Args) -> None:
         front_end.analyse,
         lambda raw: front_end.finish(raw)[:: args.subsample],
         from_args(Augmentation, args),
+        Step(args.tool, stored_values(front_end) | {"subsample": args.subsample}),
     )

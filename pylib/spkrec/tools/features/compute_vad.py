@@ -6,6 +6,8 @@ Example:
 Writes 1 for speech and 0 for silence. See also select-voiced-frames.
 """
 
+from dataclasses import asdict
+
 import numpy as np
 
 from spkrec.errors import require
@@ -28,4 +30,4 @@ def run(args: Args) -> None:
         require(-frames.shape[1] <= column < frames.shape[1], f"it has no column {column}")
         return voiced_frames(frames[:, column], settings).astype(np.float32)
 
-    map_frames(args, decisions)
+    map_frames(args, decisions, settings=asdict(settings))

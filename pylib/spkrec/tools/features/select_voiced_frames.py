@@ -7,6 +7,7 @@ An utterance with no voiced frame is named and left out. See also compute-vad.
 """
 
 from spkrec.errors import require
+from spkrec.io.provenance import Step
 from spkrec.io.tables import KeyedTable, Table
 from spkrec.log import say
 from spkrec.tools.common.mapping import add_output, open_output, say_count
@@ -21,7 +22,9 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     features, silent = Table(args.features, args.shard), 0
-    with open_output(args) as writer, KeyedTable(args.vad) as decisions:
+    origin = (*features.origin, Step(args.tool, {}))
+    with open_output(args, origin) as writer, KeyedTable(args.vad) as decisions:
+        writer.lost |= features.lost
         for key, frames in features.with_progress():
             voiced = decisions[key] != 0
             require(
@@ -32,5 +35,6 @@ def run(args: Args) -> None:
                 writer.write(key, frames[voiced])
             else:
                 say(f"warning: key {key}: silent: no frame holds speech")
+                writer.lost[key] = "silent: no frame holds speech"
                 silent += 1
     say_count(len(writer), silent + features.failed)

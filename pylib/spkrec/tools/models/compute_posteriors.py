@@ -7,7 +7,7 @@ Recipes do not need this: compute-stats works from the features.
 """
 
 from spkrec.gmm.mixture import Gmm
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.tools.common.mapping import add_tables, map_frames
 from spkrec.tools.common.options import Args, Parser
 
@@ -18,5 +18,5 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    gmm = load_model(args.gmm, Gmm)
-    map_frames(args, lambda frames: gmm.posteriors(frames)[0])
+    gmm = open_model(args.gmm, Gmm)
+    map_frames(args, lambda frames: gmm.model.posteriors(frames)[0], gmm)

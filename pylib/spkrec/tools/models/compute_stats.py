@@ -10,7 +10,7 @@ identifies the UBM. See also train-ivector-extractor and extract-ivectors.
 from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm
 from spkrec.gmm.statistics import StatisticsMaker
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.numerics.devices import DeviceSettings
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -33,7 +33,10 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     require(not args.compress, "statistics cannot be compressed: that would spoil the UBM's fingerprint")
-    ubm, device = load_model(args.ubm, Gmm), from_args(DeviceSettings, args).open()
-    convert_table(
-        args, StatisticsMaker(ubm, args.order, args.frame_weight, args.posterior_scale, device).extract
-    )
+    ubm, device = open_model(args.ubm, Gmm), from_args(DeviceSettings, args).open()
+    settings = {
+        "order": args.order,
+        "frame_weight": args.frame_weight,
+        "posterior_scale": args.posterior_scale,
+    }
+    convert_table(args, StatisticsMaker(ubm.model, **settings, device=device).extract, ubm, settings)

@@ -7,9 +7,11 @@ The statistics need --order=2. An extended supervector has (3D+4)M values. To ge
 these, see train-supervector-pca and extract-supervectors.
 """
 
+from dataclasses import asdict, replace
+
 from spkrec.embedders.supervector import SupervectorSettings
 from spkrec.gmm.mixture import Gmm
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser, from_args
 
@@ -21,4 +23,6 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    convert_table(args, from_args(SupervectorSettings, args).maker(load_model(args.ubm, Gmm)).extract)
+    ubm, settings = open_model(args.ubm, Gmm), from_args(SupervectorSettings, args)
+    # The UBM was trained on features. The statistics' own fingerprint shows whether they are its.
+    convert_table(args, settings.maker(ubm.model).extract, replace(ubm, settings={}), asdict(settings))

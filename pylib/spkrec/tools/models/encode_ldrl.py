@@ -8,9 +8,10 @@ Scoring tools encode for themselves. See also train-ldrl.
 
 from spkrec.backends.labelled import BLOCK_VECTORS
 from spkrec.io.vectors import map_vectors
-from spkrec.tools.common.ldrl_tools import load_encoder
+from spkrec.tools.common.ldrl_tools import encoder_of
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
+from spkrec.tools.common.scoring_tools import open_back_end
 
 
 def configure(parser: Parser) -> None:
@@ -19,5 +20,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    encode = load_encoder(args.backend)
-    convert_table(args, lambda entries: map_vectors(encode, entries, args.rspecifier, BLOCK_VECTORS))
+    back_end = open_back_end(args.backend)
+    encode = encoder_of(back_end)
+    convert_table(
+        args, lambda entries: map_vectors(encode, entries, args.rspecifier, BLOCK_VECTORS), back_end
+    )

@@ -13,6 +13,7 @@ from spkrec.gmm.adaptation import MapSettings
 from spkrec.gmm.gmm_ubm import enroll
 from spkrec.gmm.mixture import Gmm
 from spkrec.io.models import load_model, save_model
+from spkrec.io.provenance import as_json
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.io.vectors import listed_entries
@@ -38,5 +39,7 @@ def run(args: Args) -> None:
     )
     listed = listed_entries(table, speaker_of, read_keys(args.lost))
     models = enroll(load_model(args.ubm, Gmm), listed, speaker_of, settings)
-    save_model(args.speakers, models, asdict(settings))
+    save_model(
+        args.speakers, models, asdict(settings) | {"made_from": as_json(table.origin[:-1])}
+    )  # it scores features
     say(f"enrolled {len(models.enrolled)} of {len(models.speakers)} speakers")

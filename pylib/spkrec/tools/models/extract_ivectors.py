@@ -7,7 +7,7 @@ See also train-backend.
 """
 
 from spkrec.embedders.ivector import Extractor
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.numerics.devices import DeviceSettings
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -20,5 +20,5 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    device = from_args(DeviceSettings, args).open()
-    convert_table(args, device.holding(load_model(args.extractor, Extractor)).extract)
+    device, extractor = from_args(DeviceSettings, args).open(), open_model(args.extractor, Extractor)
+    convert_table(args, device.holding(extractor.model).extract, extractor)

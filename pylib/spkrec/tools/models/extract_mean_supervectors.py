@@ -6,9 +6,11 @@ Example:
 They have M·D values and need no extractor. See also train-backend, whose nap transform suits them.
 """
 
+from dataclasses import asdict
+
 from spkrec.embedders.mean_supervector import MeanSupervectors, MeanSupervectorSettings
 from spkrec.gmm.mixture import Gmm
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.numerics.devices import DeviceSettings
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -22,6 +24,6 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    maker = MeanSupervectors(load_model(args.ubm, Gmm), from_args(MeanSupervectorSettings, args))
-    device = from_args(DeviceSettings, args).open()
-    convert_table(args, lambda entries: maker.extract(entries, device))
+    ubm, settings = open_model(args.ubm, Gmm), from_args(MeanSupervectorSettings, args)
+    maker, device = MeanSupervectors(ubm.model, settings), from_args(DeviceSettings, args).open()
+    convert_table(args, lambda entries: maker.extract(entries, device), ubm, asdict(settings))

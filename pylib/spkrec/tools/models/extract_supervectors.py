@@ -7,7 +7,7 @@ See also train-supervector-pca and train-backend.
 """
 
 from spkrec.embedders.supervector_pca import SupervectorPca
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.numerics.devices import DeviceSettings
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -20,5 +20,5 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    device = from_args(DeviceSettings, args).open()
-    convert_table(args, device.holding(load_model(args.pca, SupervectorPca)).extract)
+    device, pca = from_args(DeviceSettings, args).open(), open_model(args.pca, SupervectorPca)
+    convert_table(args, device.holding(pca.model).extract, pca)

@@ -7,7 +7,7 @@ On the CPU this does not need PyTorch. See also train-xvector and train-backend.
 """
 
 from spkrec.embedders.neural.xvector import Network
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.numerics.devices import DeviceSettings
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -20,5 +20,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    device, network = from_args(DeviceSettings, args).open(), load_model(args.network, Network)
-    convert_table(args, lambda entries: network.extract(entries, device))
+    device, network = from_args(DeviceSettings, args).open(), open_model(args.network, Network)
+    # A network listens across frames, so it needs them at the rate that it trained on.
+    convert_table(
+        args, lambda entries: network.model.extract(entries, device), network, must_agree=["subsample"]
+    )

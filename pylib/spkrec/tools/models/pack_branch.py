@@ -23,7 +23,7 @@ from spkrec.io.audio import FULL_SCALE
 from spkrec.io.models import load_model, read_model, save_model
 from spkrec.system.recogniser import Branch
 from spkrec.tools.common.options import Args, Parser, from_args
-from spkrec.tools.common.scoring_tools import load_back_end
+from spkrec.tools.common.scoring_tools import open_back_end
 
 
 def configure(parser: Parser) -> None:
@@ -51,7 +51,7 @@ def _embedder(args: Args) -> Embedder:
 
 
 def run(args: Args) -> None:
-    branch = Branch(from_args(FrontEnd, args), _embedder(args), load_back_end(args.backend))
+    branch = Branch(from_args(FrontEnd, args), _embedder(args), open_back_end(args.backend).model)
     with error_context(f"the front end, {args.model} and {args.backend} do not fit together"):
         random = np.random.default_rng(0)
         babble = (FULL_SCALE * speak(Voice.draw(random), 2, random)).astype(np.float32)

@@ -13,7 +13,8 @@ from dataclasses import asdict
 
 from spkrec.backends.back_end import BackEndSettings, CohortSettings, train_back_end
 from spkrec.errors import error_context
-from spkrec.io.models import save_model
+from spkrec.io.models import made_from, save_model
+from spkrec.io.tables import Table
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.log import say
@@ -38,12 +39,13 @@ def run(args: Args) -> None:
         from_args(CohortSettings, args),
         read_keys(args.lost),
     )
-    clean = data = read_labelled(args.rspecifier, args.utt2spk, lost, args.utt2session)
+    table = Table(args.rspecifier)
+    clean = data = read_labelled(table, args.utt2spk, lost, args.utt2session)
     for name in args.augmented:
         data = data.joined(read_labelled(name, args.utt2spk, lost, args.utt2session), name)
     clean = clean.with_vectors(data.vectors[: len(clean.labels)])  # frees its own copy
     with error_context(args.utt2spk):
         back_end = cohort.normalising(train_back_end(data, settings), clean)
-    save_model(args.backend, back_end, asdict(settings) | asdict(cohort))
+    save_model(args.backend, back_end, asdict(settings) | asdict(cohort) | made_from(table))
     before, after = data.vectors.shape[1], back_end.transform.output_dimension
     say(f"{len(data.labels)} vectors of {len(data.speakers)} speakers; {before} to {after} dimensions")

@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 from spkrec.embedders.ivector_em import ExtractorSettings, ExtractorTrainer
 from spkrec.gmm.mixture import Gmm
-from spkrec.io.models import load_model
+from spkrec.io.models import load_model, made_from
 from spkrec.pipeline.em_loop import Loop, LoopSettings
 from spkrec.tools.common.options import Args, Parser, from_args
 
@@ -28,4 +28,4 @@ def run(args: Args) -> None:
     loop = Loop(args.rspecifier, args.extractor, from_args(LoopSettings, args))
     trainer = ExtractorTrainer(loop.device)
     extractor = loop.run(trainer, lambda: trainer.start(loop.table.sample, ubm, settings))
-    loop.finish(extractor, asdict(settings) | {"iterations": args.iterations})
+    loop.finish(extractor, asdict(settings) | {"iterations": args.iterations} | made_from(loop.table))

@@ -13,7 +13,8 @@ from dataclasses import asdict, replace
 from spkrec.backends.back_end import CohortSettings
 from spkrec.backends.ldrl.training import LdrlSettings, train_ldrl
 from spkrec.errors import error_context
-from spkrec.io.models import save_model
+from spkrec.io.models import made_from, save_model
+from spkrec.io.tables import Table
 from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.log import say
@@ -37,12 +38,13 @@ def run(args: Args) -> None:
         say(
             f"the search chose {changes_text(best)}: {best.errors} errors in {best.tests} held-out utterances"
         )
-    data = read_labelled(args.rspecifier, args.utt2spk, read_keys(args.lost))
+    table = Table(args.rspecifier)
+    data = read_labelled(table, args.utt2spk, read_keys(args.lost))
     lookup = read_lookup(args.lookup, data)
     with error_context(args.utt2spk):
         back_end = train_ldrl(
             data, lookup, settings, lambda step, value: say(f"iteration {step}: objective {value:.8g}")
         )
         back_end = cohort.normalising(back_end, data)
-    save_model(args.backend, back_end, asdict(settings) | asdict(cohort))
+    save_model(args.backend, back_end, asdict(settings) | asdict(cohort) | made_from(table))
     say(f"{len(data.labels)} vectors of {len(data.speakers)} speakers; h = {settings.latent_size}")

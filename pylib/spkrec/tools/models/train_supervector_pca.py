@@ -13,7 +13,7 @@ from dataclasses import asdict, replace
 from spkrec.embedders.supervector_pca import PcaSettings, PcaTrainer
 from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm
-from spkrec.io.models import load_model
+from spkrec.io.models import load_model, made_from
 from spkrec.log import say
 from spkrec.pipeline.em_loop import Loop, LoopSettings
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -35,5 +35,5 @@ def run(args: Args) -> None:
     )
     trainer = PcaTrainer(loop.device)
     pca = loop.run(trainer, lambda: trainer.start(loop.table.sample(1), ubm, settings)).result()
-    loop.finish(pca, asdict(settings) | {"iterations": args.iterations})
+    loop.finish(pca, asdict(settings) | {"iterations": args.iterations} | made_from(loop.table))
     say(f"{pca.maker.dimension} to {pca.directions.shape[1]} dimensions")

@@ -10,6 +10,7 @@ See also compute-stats and convert-model.
 from dataclasses import asdict
 
 from spkrec.gmm.ubm import UbmSettings, UbmTrainer
+from spkrec.io.models import made_from
 from spkrec.pipeline.em_loop import Loop, LoopSettings
 from spkrec.tools.common.options import Args, Parser, from_args
 
@@ -30,4 +31,4 @@ def run(args: Args) -> None:
     state = loop.run(
         trainer, lambda: trainer.start(loop.table.sample, len(loop.table.locations or ()), settings)
     )
-    loop.finish(state.gmm, asdict(settings) | {"iterations": args.iterations})
+    loop.finish(state.gmm, asdict(settings) | {"iterations": args.iterations} | made_from(loop.table))

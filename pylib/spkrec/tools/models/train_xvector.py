@@ -12,6 +12,7 @@ not train either. See also extract-xvectors.
 from dataclasses import asdict
 
 from spkrec.embedders.neural.xvector_training import XvectorSettings
+from spkrec.io.models import made_from
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
 from spkrec.numerics.devices import DeviceSettings, torch_device
@@ -34,6 +35,6 @@ def run(args: Args) -> None:
     from spkrec.pipeline.xvector_rounds import train_network  # only now is PyTorch known to be there
 
     tables, checkpoints = list(map(Table, args.rspecifiers)), Checkpoints(args.network)
-    speaker_of, lost = read_map(args.utt2spk, 1), read_keys(args.lost)
+    speaker_of, lost = read_map(args.utt2spk, 1), read_keys(args.lost) | tables[0].lost.keys()
     network = train_network(tables, speaker_of, lost, settings, checkpoints, device)
-    checkpoints.finish(network, asdict(settings))
+    checkpoints.finish(network, asdict(settings) | made_from(tables[0]))

@@ -10,7 +10,7 @@ from spkrec.backends.labelled import BLOCK_VECTORS
 from spkrec.io.vectors import map_vectors
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.scoring_tools import load_back_end
+from spkrec.tools.common.scoring_tools import open_back_end
 
 
 def configure(parser: Parser) -> None:
@@ -19,5 +19,6 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    transform = load_back_end(args.backend).transform
-    convert_table(args, lambda entries: map_vectors(transform.apply, entries, args.rspecifier, BLOCK_VECTORS))
+    back_end = open_back_end(args.backend)
+    apply = back_end.model.transform.apply
+    convert_table(args, lambda entries: map_vectors(apply, entries, args.rspecifier, BLOCK_VECTORS), back_end)

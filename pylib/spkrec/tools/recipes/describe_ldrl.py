@@ -9,12 +9,11 @@ See also report --section.
 from spkrec.errors import error_context, require
 from spkrec.evaluation.latent_plot import before_and_after
 from spkrec.evaluation.page import Section, write_section
-from spkrec.io.text import read_keys
 from spkrec.io.vectors import read_labelled
 from spkrec.tools.common.ldrl_searches import changes_text, read_outcomes
-from spkrec.tools.common.ldrl_tools import load_encoder
+from spkrec.tools.common.ldrl_tools import encoder_of
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.scoring_tools import add_lost
+from spkrec.tools.common.scoring_tools import open_back_end
 
 _SHOWN = 5
 
@@ -27,13 +26,12 @@ def configure(parser: Parser) -> None:
     parser.operand("section", "the JSON to write")
     parser.option("name", "", "of the protocol, for the heading")
     parser.option("search", "", "from search-ldrl", metavar="FILE")
-    add_lost(parser)
 
 
 def run(args: Args) -> None:
-    lost, encode = read_keys(args.lost), load_encoder(args.backend)
-    train = read_labelled(args.train, args.train_utt2spk, lost)
-    test = read_labelled(args.test, args.test_utt2spk, lost)
+    encode = encoder_of(open_back_end(args.backend))
+    train = read_labelled(args.train, args.train_utt2spk, set())
+    test = read_labelled(args.test, args.test_utt2spk, set())
     require(
         set(train.speakers) & set(test.speakers), f"{args.test_utt2spk} has no speaker who was trained on"
     )

@@ -30,10 +30,13 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    calibration, lost = load_model(args.calibration, Calibration), read_keys(args.lost)
-    tables = list(map(Table, args.rspecifiers))
+    calibration, tables = load_model(args.calibration, Calibration), list(map(Table, args.rspecifiers))
+    lost = dict.fromkeys(read_keys(args.lost), "named as lost")
+    for table in tables:
+        lost |= table.lost
     streams = [(entry for entry in table if entry[0] not in lost) for table in tables]
     with TableWriter(args.wspecifier) as writer:
+        writer.lost |= lost
         for entries in zip_longest(*streams, fillvalue=("nothing more", np.empty(0))):
             key, first = entries[0]
             for table, (own_key, scores) in zip(tables, entries, strict=True):

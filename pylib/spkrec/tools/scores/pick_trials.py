@@ -34,7 +34,7 @@ def run(args: Args) -> None:
     table = Table(args.rspecifier)
     keys, scores = read_vectors(table)
     require(scores.shape[1] == len(speakers), f"{table.name} does not score the speakers of {args.utt2spk}")
-    check_accounted_for(trials.tests, keys, read_keys(args.lost), table.name)
+    check_accounted_for(trials.tests, keys, read_keys(args.lost) | table.lost.keys(), table.name)
     rows, columns = (
         positions(trials.tests, keys)[trials.test],
         positions(trials.models, speakers)[trials.model],

@@ -38,6 +38,6 @@ def run(args: Args) -> None:
         return " ".join(speakers[index] for index in np.argsort(-scores, kind="stable")[: args.top])
 
     heard, prior = {key: best(key, scores) for key, scores in table}, frequency_scores(labels)
-    guessed = {key: best(key, prior) for key in read_keys(args.lost) - heard.keys()}
+    guessed = {key: best(key, prior) for key in (read_keys(args.lost) | table.lost.keys()) - heard.keys()}
     write_map(args.output, heard | guessed)
     say(f"ranked {len(heard)} tests by their scores, and {len(guessed)} lost ones by how often each speaks")

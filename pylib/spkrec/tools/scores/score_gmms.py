@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from spkrec.gmm.gmm_ubm import SpeakerGmms
-from spkrec.io.models import load_model
+from spkrec.io.models import open_model
 from spkrec.numerics.arrays import Entry
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.mapping import add_tables, convert_table
@@ -28,7 +28,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    models = load_model(args.speakers, SpeakerGmms)
+    stored = open_model(args.speakers, SpeakerGmms)
+    models = stored.model
 
     def score(entries: Iterable[Entry]) -> Iterator[Entry]:
         for key, llrs in models.score(entries, args.top):
@@ -36,4 +37,4 @@ def run(args: Args) -> None:
             scores[models.enrolled] = llrs
             yield key, scores
 
-    convert_table(args, score)
+    convert_table(args, score, stored, {"top": args.top})

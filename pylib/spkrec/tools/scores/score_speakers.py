@@ -15,7 +15,7 @@ from spkrec.numerics.arrays import Array
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.mapping import add_tables, convert_table
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.scoring_tools import add_enrollment, read_enrollment, start_scoring
+from spkrec.tools.common.scoring_tools import add_enrollment, open_back_end, read_enrollment, start_scoring
 
 
 def configure(parser: Parser) -> None:
@@ -24,8 +24,9 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    speakers = read_enrollment(args)
-    scoring = start_scoring(args, speakers)
+    back_end = open_back_end(args.backend)
+    speakers = read_enrollment(args, back_end)
+    scoring = start_scoring(args, back_end, speakers)
     listed = sorted(set(read_map(args.utt2spk, 1).values()))
     is_enrolled = np.isin(listed, speakers.speakers)
 
@@ -34,4 +35,6 @@ def run(args: Args) -> None:
         scores[:, is_enrolled] = scoring.all_pairs(tests)
         return scores
 
-    convert_table(args, lambda entries: map_vectors(score, entries, args.rspecifier, scoring.tests_per_block))
+    convert_table(
+        args, lambda entries: map_vectors(score, entries, args.rspecifier, scoring.tests_per_block), back_end
+    )

@@ -21,7 +21,7 @@ from spkrec.numerics.threads import batched
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.tools.common.mapping import say_count
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.scoring_tools import add_enrollment, read_enrollment, start_scoring
+from spkrec.tools.common.scoring_tools import add_enrollment, open_back_end, read_enrollment, start_scoring
 
 _CELLS_AT_ONCE = 1 << 24
 
@@ -34,8 +34,8 @@ def configure(parser: Parser) -> None:
     parser.shard()
 
 
-def _models(args: Args, wanted: list[str]) -> LabelledEmbeddings:
-    speaker_of, enrolled = read_map(args.utt2spk, 1), read_enrollment(args)
+def _models(args: Args, enrolled: LabelledEmbeddings, wanted: list[str]) -> LabelledEmbeddings:
+    speaker_of = read_map(args.utt2spk, 1)
     utterances = set(wanted).difference(speaker_of.values())
     known = [*speaker_of, *speaker_of.values()]
     require_known(utterances, known, f"{args.trials}: {args.utt2spk} has no speaker or utterance")
@@ -50,8 +50,10 @@ def run(args: Args) -> None:
     trials = read_trials(args.trials)
     job, jobs = args.shard
     trials = trials[len(trials) * (job - 1) // jobs : len(trials) * job // jobs]
-    models, table = _models(args, trials.models), Table(args.test)
-    scoring = start_scoring(args, models)
+    back_end, table = open_back_end(args.backend), Table(args.test)
+    back_end.require_fits(table)
+    models = _models(args, read_enrollment(args, back_end), trials.models)
+    scoring = start_scoring(args, back_end, models)
     model, scores = positions(trials.models, models.speakers)[trials.model], np.full(len(trials), LOST_SCORE)
     named = listed_entries(table, set(trials.tests), read_keys(args.lost))
     for batch in batched(named, _CELLS_AT_ONCE, lambda entry: entry[1].size):
