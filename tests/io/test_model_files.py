@@ -50,6 +50,7 @@ def test_one_line_adds_a_back_end_to_model_files(monkeypatch):
 
 @given(st.data())
 def test_damage_never_gives_another_model(data):
+    Path("m.mdl").unlink(missing_ok=True)
     save_model("m.mdl", GMM)
     content = bytearray(Path("m.mdl").read_bytes())
     place = data.draw(st.integers(0, len(content) - 1))

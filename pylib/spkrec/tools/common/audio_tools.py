@@ -13,7 +13,7 @@ from spkrec.io.audio import AudioSettings
 from spkrec.io.provenance import Step
 from spkrec.io.recordings import Recording, Recordings
 from spkrec.io.shards import WHOLE
-from spkrec.io.text import read_map, write_map
+from spkrec.io.text import read_map, write_lines
 from spkrec.log import progress, say
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.threads import batched, ordered_map
@@ -120,7 +120,7 @@ def map_audio(
             len(writer) or args.lost or args.shard != WHOLE, f"{recordings.name}: no utterance gave features"
         )
     if args.lost:
-        write_map(args.lost, writer.lost)
+        write_lines(args.lost, (f"{key} {cause}" for key, cause in writer.lost.items()))
     say_count(len(writer), len(writer.lost))
 
 
