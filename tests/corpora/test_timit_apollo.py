@@ -140,3 +140,16 @@ def test_apollo_names_missing_audio_twins_and_a_missing_key(spkrec, apollo):
     assert "keep one" in spkrec.fails("prepare-apollo", "fs", "data")
     KEY.unlink()
     assert "uttID2spkID" in spkrec.fails("prepare-apollo", "fs", "data")
+
+
+@pytest.mark.parametrize("name", ["FS02_ASR_track2_uttID2spkID_Dev", "uttID2spkID.txt"])
+def test_apollo_leaves_out_the_asr_task_of_a_full_release(spkrec, apollo, name):
+    for stem in ("FS02_ASR_track2_dev_0001", "FS02_ASR_track2_eval_0001", "FS02_dev_001"):
+        put(f"fs/Audio/ASR_track2/{stem}.wav")
+    KEY.with_name(name).write_text("FS02_ASR_track2_dev_0001 Fd1\nFS02_ASR_track2_dev_0002 UNK\n")
+    spkrec("prepare-apollo", "fs", "data")
+    assert read_map("data/labelled/utt2spk") == LABELS
+    assert list(read_map("data/unlabelled/wav.scp")) == ["FS01_SID_eval_0001"]
+    assert "passed over 4 recordings" in spkrec.log and not Path("data/incomplete").read_text()
+    KEY.unlink()
+    assert "task" in spkrec.fails("prepare-apollo", "fs", "data")

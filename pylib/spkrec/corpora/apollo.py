@@ -1,6 +1,7 @@
 """The speaker task of Fearless Steps. Releases differ in their trees, so audio is found by its stem."""
 
 import os
+import re
 
 from spkrec.corpora.folders import as_key, find_audio, write_set
 from spkrec.errors import require, some
@@ -12,6 +13,8 @@ from spkrec.log import say
 _KEY_NAME = "uttid2spkid"
 # As in FS01_SID_dev_0001. A release also holds the long recordings of the challenge's other tasks.
 _TASK_TAG = "_sid_"
+# The speech recognition task has keys of the same form, such as FS02_ASR_track2_uttID2spkID_Dev.
+_OF_ASR = re.compile("(?:^|_)asr_", re.IGNORECASE)
 
 
 def _stem(name: str) -> str:
@@ -27,7 +30,11 @@ def _find_keys(corpus: str) -> list[str]:
         if _KEY_NAME in name.lower() and not name.startswith(".") and not name.endswith("~")
     )
     require(keys, f"{corpus}: it has no key, which is a file with uttID2spkID in its name")
-    return keys
+    others = [key for key in keys if _OF_ASR.search(os.path.basename(key))]
+    if others:
+        say(f"{corpus}: passed over {len(others)} keys of the ASR task: {some(others)}")
+    require(others != keys, f"{corpus}: it has no key of the speaker task, with _SID_uttID2spkID in its name")
+    return [key for key in keys if key not in others]
 
 
 def _read_labels(keys: list[str]) -> dict[str, tuple[str, str]]:
@@ -36,12 +43,14 @@ def _read_labels(keys: list[str]) -> dict[str, tuple[str, str]]:
     spellings: dict[str, str] = {}
     for key in keys:
         for number, utterance, speaker in read_pairs(key, 1):
+            if _OF_ASR.search(_stem(utterance)):
+                continue
             place = f"{key}:{number}"
             spelt = spellings.setdefault(speaker.lower(), speaker)
             require(spelt == speaker, f"{place}: {speaker} is spelt {spelt} elsewhere; choose one")
             first, first_place = labels.setdefault(_stem(utterance).lower(), (speaker, place))
             require(first == speaker, f"{place}: {utterance} is {speaker} here, but {first} at {first_place}")
-    require(labels, f"{some(keys)}: the key is empty")
+    require(labels, f"{some(keys)}: the key is empty, or labels only the ASR task")
     return labels
 
 
@@ -74,12 +83,10 @@ def prepare_apollo(corpus: str, output: str) -> None:
     write_lines(listing := os.path.join(output, "incomplete"), faults)
     if faults:
         say(f"warning: {faults[0]}; all {len(faults)} such lines are named in {os.path.abspath(listing)}")
-    unlabelled = [stem for stem in audio if stem not in labels]
-    if all(_TASK_TAG in stem for stem in labelled):
-        if others := [stem for stem in unlabelled if _TASK_TAG not in stem]:
-            say(
-                f"{corpus}: passed over {len(others)} recordings with no _SID_ in their names: {some(others)}"
-            )
-        unlabelled = [stem for stem in unlabelled if _TASK_TAG in stem]
+    is_tagged = all(_TASK_TAG in stem for stem in labelled)
+    others = {stem for stem in audio if _OF_ASR.search(stem) or (is_tagged and _TASK_TAG not in stem)}
+    if others:
+        say(f"{corpus}: passed over {len(others)} recordings of other tasks: {some(sorted(others))}")
+    unlabelled = [stem for stem in audio if stem not in labels and stem not in others]
     for name, stems in (("labelled", labelled), ("unlabelled", unlabelled)):
         write_set(_data([audio[stem] for stem in stems], labels), os.path.join(output, name))

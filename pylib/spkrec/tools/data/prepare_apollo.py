@@ -4,7 +4,8 @@ Example:
   spkrec prepare-apollo /corpora/fearless_steps data
 
 A key is any file with uttID2spkID in its name, and has lines of `utterance speaker`. Audio is found at any
-depth, by its stem. Lines that have no audio are named in OUTPUT/incomplete. See also hold-out.
+depth, by its stem. Lines that have no audio are named in OUTPUT/incomplete. The keys and audio of a full
+release's other tasks are counted and passed over. See also hold-out.
 """
 
 from spkrec.corpora.apollo import prepare_apollo
