@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from hashlib import blake2b
 from urllib.parse import quote
 
 from spkrec.errors import SpkrecError, require, some
@@ -15,11 +16,17 @@ from spkrec.io.segments import Segment
 from spkrec.log import say
 
 _HEADER_BYTES = 8192
+# macOS leaves one of these beside each file that it copies to another file system, or packs.
+_APPLE_DOUBLES = ("._", "__MACOSX")
+# A line's end, or a byte that is not UTF-8.
+_UNLISTABLE = re.compile("[\n\r\udc80-\udcff]")
 
 
 def as_key(name: str) -> str:
-    """Kaldi's keys are single words, so white space is percent-encoded, and so is the per cent sign."""
-    return re.sub(r"[\s%\x00-\x1f]", lambda match: quote(match[0]), name)
+    """Kaldi's keys are single words, so white space, the per cent sign and stray bytes are encoded."""
+    return re.sub(
+        r"[\s%\x00-\x1f\udc80-\udcff]", lambda match: quote(match[0], errors="surrogateescape"), name
+    )
 
 
 def find_child(folder: str, name: str) -> str | None:
@@ -50,15 +57,11 @@ def find_audio(root: str) -> Iterator[str]:
         visited.add(os.path.realpath(folder))
         shown = sorted(name for name in folders if _is_shown(name))
         audio = sorted(name for name in files if name.lower().endswith(AUDIO_SUFFIXES) and name[0] != ".")
-        passed += len(folders) + len(files) - len(shown) - len(audio)
+        counted = sum(not name.startswith(_APPLE_DOUBLES) for name in (*folders, *files))
+        passed += counted - len(shown) - len(audio)
         folders[:] = shown
-        for name in audio:
-            path = os.path.join(folder, name)
-            require(
-                not re.search("[\n\r\ud800-\udfff]", path),
-                f"{path!r}: rename it; wav.scp cannot hold that name",
-            )
-            yield os.path.relpath(path, root)
+        inside = os.path.relpath(folder, root)
+        yield from audio if inside == "." else (os.path.join(inside, name) for name in audio)
     if passed:
         say(f"{root}: passed over {passed} hidden or non-audio files")
 
@@ -76,9 +79,7 @@ def read_speaker_folders(root: str, name: Callable[[str], str] = str) -> DataDir
         require(speaker, f"{os.path.join(root, path)}: audio belongs in a folder named for its speaker")
         sources[key], speakers[key] = os.path.abspath(os.path.join(root, path)), speaker
         sessions[key] = "/".join([speaker, *folders[:1]])
-    require(
-        sources, f"{root}: it has no wav.scp, and no audio ({' '.join(AUDIO_SUFFIXES)}) in speakers' folders"
-    )
+    require(sources, f"{root}: it has no wav.scp, and no audio or video files in speakers' folders")
     heard = set(speakers.values())
     children = (child for child in os.scandir(root) if child.is_dir() and _is_shown(child.name))
     if empty := sorted(child.name for child in children if as_key(child.name) not in heard):
@@ -106,8 +107,22 @@ def with_durations(data: DataDir) -> DataDir:
     return DataDir(data.files | {"utt2dur": seconds})
 
 
+def _with_links(data: DataDir, folder: str) -> DataDir:
+    """A file whose path wav.scp cannot hold is listed by way of a link in `folder`."""
+    for stale in os.scandir(folder) if os.path.isdir(folder) else ():
+        if stale.is_symlink() and _UNLISTABLE.search(os.readlink(stale)):
+            os.remove(stale)
+    links = {}
+    for key, source in data.files.get("wav.scp", {}).items():
+        if _UNLISTABLE.search(source) and is_plain_file(source):
+            links[key] = os.path.join(folder, blake2b(key.encode(), digest_size=8).hexdigest())
+            os.makedirs(folder, exist_ok=True)
+            os.symlink(os.path.abspath(source), links[key])
+    return DataDir(data.files | {"wav.scp": data.files["wav.scp"] | links}) if links else data
+
+
 def write_set(data: DataDir, folder: str) -> None:
-    data = with_durations(data)
+    data = _with_links(with_durations(data), os.path.abspath(os.path.join(folder, "links")))
     data.write(folder)
     seconds = sum(map(float, data.files.get("utt2dur", {}).values()))
     length = f"{seconds / 3600:.1f} hours" if seconds >= 3600 else f"{seconds / 60:.1f} minutes"

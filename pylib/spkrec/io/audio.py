@@ -20,9 +20,9 @@ from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
 _SUFFIXES = """
-    wav wave bwf rf64 w64 flac sph nist aif aiff aifc au snd caf wv ape tta
-    ogg oga opus spx mp3 mp2 mpga m4a m4b m4r aac adts ac3 eac3 wma amr awb 3ga mka weba
-    mp4 m4v mov qt 3gp 3gpp 3g2 webm mkv ogv avi wmv asf flv f4v mpg mpeg vob ts mts m2ts
+    wav wave bwf rf64 w64 flac sph nist aif aiff aifc au snd caf voc sf sox wv ape tta
+    ogg oga opus spx mp3 mp2 mpa mpga m4a m4b m4r aac adts ac3 eac3 wma amr awb 3ga mka weba gsm dts ra
+    mp4 m4v mov qt 3gp 3gpp 3g2 webm mkv ogv avi wmv asf flv f4v mpg mpeg vob ts mts m2ts mxf nut rm
 """
 AUDIO_SUFFIXES = tuple(f".{suffix}" for suffix in _SUFFIXES.split())
 FULL_SCALE = 32768

@@ -14,9 +14,15 @@ from spkrec.io.containers import Excerpt, mp3_indexed_frames, ogg_links
 from spkrec.io.decoder import BLOCK_SAMPLES, Block, check_duration, checked_rate, decoded_seconds
 
 # Formats whose truncation is found by other means, or that may start and end anywhere, as broadcasts do.
-_FORGIVING = ("mov", "matroska", "ogg", "wav", "avi", "asf", "flv", "mp3", "ac3", "eac3", "mpeg", "mpegts")
+_FORGIVING = (
+    *("mov", "matroska", "ogg", "wav", "avi", "asf", "flv"),
+    *("mp3", "ac3", "eac3", "dts", "mpeg", "mpegts"),
+)
 # In these, a packet that does not decode is the only sign of truncation.
-_STRICT = ("aac", "flac", "amr", "aiff", "caf", "au", "w64", "wv", "ape", "tta")
+_STRICT = (
+    *("aac", "loas", "flac", "wv", "ape", "tta", "amr", "gsm", "rm", "mxf", "nut"),
+    *("aiff", "caf", "au", "w64", "voc", "ircam", "sox"),
+)
 # Playlists and the like, which name other files and URLs, are not on the list; nor could they open any.
 _SELF_CONTAINED = {"format_whitelist": ",".join(_FORGIVING + _STRICT), "protocol_whitelist": "none"}
 _MOST_BAD_SHARE = 0.01
