@@ -37,7 +37,7 @@ class _Formulas:
 
     @cached_property
     def _middle(self) -> Array:
-        middle: Array = 0.5 + 0.5 * self._adapted.llrs
+        middle: Array = 0.5 + 0.5 * self._adapted.ratios
         return middle
 
     @cached_property
@@ -72,15 +72,15 @@ class _Formulas:
     def bhattacharyya(self) -> Array:
         """Per component: ((Σˢ + Σᵁ)/2)^−½ (μˢ − μᵁ), then diag(((Σˢ + Σᵁ)/2)^½ (Σˢ)^−½), then wᵁ/wˢ."""
         xp = self._xp
-        spreads = xp.sqrt(self._middle / self._adapted.llrs)
+        spreads = xp.sqrt(self._middle / self._adapted.ratios)
         weights = xp.astype(self._device.put(self._ubm.weights) / self._adapted.weights, xp.float32)
         block: Array = xp.concat([self._distances, spreads, weights[..., None]], axis=2)
         return block
 
     def hellinger(self) -> Array:
         """√(1 − BC), with −log BC = Σ ¼·log(1 + (1 − v)²/4v) + d²/(4(1 + v))."""
-        xp, llrs = self._xp, self._adapted.llrs
-        terms = 2 * xp.log(1 + xp.square(1 - llrs) / (4 * llrs)) + xp.square(self._distances)
+        xp, ratios = self._xp, self._adapted.ratios
+        terms = 2 * xp.log(1 + xp.square(1 - ratios) / (4 * ratios)) + xp.square(self._distances)
         block: Array = xp.sqrt(-xp.expm1(terms @ xp.full_like(terms[0, 0], -1 / 8)))
         return block
 

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, from_spectra, mel_filters
+from spkrec.features.spectrum import (
+    EPSILON,
+    Frames,
+    SpectrumSettings,
+    from_spectra,
+    mel_filters,
+    tiled_product,
+)
 from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
@@ -19,8 +26,7 @@ class FbankSettings(SpectrumSettings):
 def filter_outputs(power: Array, settings: SpectrumSettings) -> Array:
     """(frames, num_mel_bins), from a block of power spectra."""
     use_power = not settings.is_htk if settings.use_power is None else settings.use_power
-    outputs: Array = (power if use_power else np.sqrt(power)) @ mel_filters(settings)
-    return outputs
+    return tiled_product(power if use_power else np.sqrt(power), mel_filters(settings))
 
 
 def log_filter_outputs(power: Array, settings: SpectrumSettings) -> Array:

@@ -6,7 +6,14 @@ from functools import cache, cached_property
 import numpy as np
 
 from spkrec.errors import require
-from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings, from_spectra, mel_filters
+from spkrec.features.spectrum import (
+    EPSILON,
+    Frames,
+    SpectrumSettings,
+    from_spectra,
+    mel_filters,
+    tiled_product,
+)
 from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
@@ -60,6 +67,7 @@ def mfcc(samples: Array, settings: CepstrumSettings) -> Frames:
 
     def cepstra(block: Frames) -> Array:
         spectra = block.values if use_power else np.sqrt(block.values)
-        return settings.with_energy(np.log(np.maximum(spectra @ filters, floor)) @ dct, block.log_energy)
+        log_bands = np.log(np.maximum(tiled_product(spectra, filters), floor))
+        return settings.with_energy(tiled_product(log_bands, dct), block.log_energy)
 
     return from_spectra(samples, settings, cepstra)

@@ -8,13 +8,21 @@ import numpy as np
 from spkrec.errors import require
 from spkrec.features.linear_prediction import cepstra, durbin
 from spkrec.features.mfcc import CepstrumSettings
-from spkrec.features.spectrum import EPSILON, Frames, filter_corners, from_spectra, mel_filters
+from spkrec.features.spectrum import (
+    EPSILON,
+    TILE_FRAMES,
+    Frames,
+    filter_corners,
+    from_spectra,
+    mel_filters,
+    tiled_product,
+)
 from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import setting
 
 # As a share of a frame's loudness. It keeps the prediction stable in float32, even for a pure tone.
 _WHITE_NOISE = 2e-6
-_PREDICTED_FRAMES = 3072
+_PREDICTED_FRAMES = 128 * TILE_FRAMES
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,7 @@ class PlpSettings(CepstrumSettings):
 
 @cache
 def _to_autocorrelations(settings: PlpSettings) -> Array:
-    """(order + 1, bins): equal loudness, both end channels repeated, and the inverse cosine transform."""
+    """(bins, order + 1): equal loudness, both end channels repeated, and the inverse cosine transform."""
     bins, highest = settings.num_mel_bins, int(settings.orders.max())
     order = settings.lpc_order or max(12, highest)
     require(highest <= order, f"--num-ceps={settings.num_ceps} needs --lpc-order of at least {highest}")
@@ -36,7 +44,7 @@ def _to_autocorrelations(settings: PlpSettings) -> Array:
     cosines[:, [1, -2]] += cosines[:, [0, -1]] / 2
     transform: Array = cosines[:, 1:-1] * loudness**settings.compress_factor
     transform[0] *= 1 + _WHITE_NOISE
-    return transform.astype(np.float32)
+    return np.ascontiguousarray(transform.T, np.float32)
 
 
 def plp(samples: Array, settings: PlpSettings) -> Frames:
@@ -46,12 +54,14 @@ def plp(samples: Array, settings: PlpSettings) -> Frames:
 
     def loudness(block: Frames) -> Array:
         spectra = np.sqrt(block.values) if settings.use_power is False else block.values
-        bands: Array = np.exp(settings.compress_factor * np.log(np.maximum(spectra @ filters, floor)))
+        intensities = np.maximum(tiled_product(spectra, filters), floor)
+        bands: Array = np.exp(settings.compress_factor * np.log(intensities))
         return bands
 
     bands, log_energy = from_spectra(samples, settings, loudness)
     values = np.empty((len(bands), len(orders)), np.float32)
     for block in spans(len(bands), _PREDICTED_FRAMES):
-        found = cepstra(*durbin(transform @ bands[block].T), int(orders.max()))[orders]
+        autocorrelations = np.ascontiguousarray(tiled_product(bands[block], transform).T)
+        found = cepstra(*durbin(autocorrelations), int(orders.max()))[orders]
         values[block] = (found * lifter[:, None]).T
     return Frames(settings.with_energy(values, log_energy), log_energy)

@@ -14,6 +14,8 @@ from spkrec.settings import Settings, setting
 EPSILON = float(np.finfo(np.float32).eps)
 # A block's frames and spectra stay in the cache, and most utterances are one block.
 _BLOCK_SAMPLES = 1 << 18
+# A multiple of the rows that BLAS kernels take at once, so that a product in tiles is as fast as a whole one.
+TILE_FRAMES = 24
 
 WINDOWS: dict[str, Callable[[Array], Array]] = {
     "povey": lambda angle: (0.5 - 0.5 * np.cos(angle)) ** 0.85,
@@ -155,7 +157,7 @@ def power_spectra(samples: Array, settings: SpectrumSettings) -> Iterator[Frames
     """Blocks of power spectra (frames, fft_size/2 + 1), with their log energies."""
     samples, count = _framed_span(samples, settings)
     length, shift, size = settings.frame_samples, settings.shift_samples, settings.fft_size
-    rows = max(4, _BLOCK_SAMPLES // size)
+    rows = TILE_FRAMES * max(1, _BLOCK_SAMPLES // (size * TILE_FRAMES))
     padded = np.empty((min(rows, count), size), np.float32)
     padded[:, length:] = 0
     for block in spans(count, rows):
@@ -173,14 +175,34 @@ def from_spectra(samples: Array, settings: SpectrumSettings, convert: Callable[[
     return Frames(*blocks[0]) if len(blocks) == 1 else Frames(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
+def tiled_product(frames: Array, matrix: Array) -> Array:
+    """frames @ matrix, with the same bits in a row whatever tiles come before or after its own.
+
+    BLAS rounds a row by its place in the product and by the product's size, so every call gets one full tile.
+    """
+    whole, size = len(frames) - len(frames) % TILE_FRAMES, frames.shape[1]
+    tiles = np.empty((-(-len(frames) // TILE_FRAMES), TILE_FRAMES, matrix.shape[1]), np.float32)
+    np.matmul(frames[:whole].reshape(-1, TILE_FRAMES, size), matrix, out=tiles[: whole // TILE_FRAMES])
+    if whole < len(frames):
+        last = np.zeros((TILE_FRAMES, size), np.float32)
+        last[: len(frames) - whole] = frames[whole:]
+        np.matmul(last, matrix, out=tiles[-1])
+    return tiles.reshape(-1, matrix.shape[1])[: len(frames)]
+
+
 def in_one_pass(
     utterances: list[Array], settings: SpectrumSettings, convert: Callable[[Array], Frames]
 ) -> list[Frames]:
-    """Features that depend on their frame alone, for short utterances joined so that they share each call."""
+    """Features that depend on their frame alone, for short utterances joined so that they share each call.
+
+    Each utterance starts a tile. So if `convert` multiplies by `tiled_product`, an utterance gets the same
+    bits as it would alone, and a table does not depend on how it was shared out among jobs.
+    """
     if len(utterances) < 2 or not settings.snip_edges:
         return list(map(convert, utterances))
     shift, counts = settings.shift_samples, [_framed_span(samples, settings)[1] for samples in utterances]
-    starts = np.cumsum([0, *(-(-len(samples) // shift) for samples in utterances)])
+    tiles = [-(-len(samples) // (shift * TILE_FRAMES)) for samples in utterances]
+    starts = TILE_FRAMES * np.cumsum([0, *tiles])
     joined = np.zeros(starts[-1] * shift, np.result_type(*{samples.dtype for samples in utterances}))
     for start, samples in zip(starts, utterances, strict=False):
         joined[start * shift :][: len(samples)] = samples

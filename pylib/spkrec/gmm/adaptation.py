@@ -36,7 +36,7 @@ class Adapted(NamedTuple):
 
     weights: Array  # (n, M)
     offsets: Array  # (n, M, D): (μ − μᵁ)/σᵁ
-    llrs: Array  # (n, M, D): σ²/σᵁ²
+    ratios: Array  # (n, M, D): σ²/σᵁ²
 
 
 def adapt(ubm: Gmm, statistics: Array, settings: MapSettings) -> Adapted:
@@ -57,7 +57,7 @@ def adapt(ubm: Gmm, statistics: Array, settings: MapSettings) -> Adapted:
     offsets = first * inverse[..., None] if "means" in settings.adapt else xp.zeros_like(first)
     if "variances" not in settings.adapt:
         return Adapted(weights, offsets, xp.ones_like(offsets))
-    llrs = statistics[..., 1 + size :] + relevance
-    llrs *= inverse[..., None]
-    llrs -= xp.square(offsets)
-    return Adapted(weights, offsets, xp.clip(llrs, settings.variance_floor, math.inf, out=llrs))
+    ratios = statistics[..., 1 + size :] + relevance
+    ratios *= inverse[..., None]
+    ratios -= xp.square(offsets)
+    return Adapted(weights, offsets, xp.clip(ratios, settings.variance_floor, math.inf, out=ratios))

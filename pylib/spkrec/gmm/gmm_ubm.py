@@ -83,9 +83,9 @@ def _log_sum_exp(terms: Array) -> Array:
 
 
 def _coefficients(ubm: Gmm, statistics: Array, settings: MapSettings) -> Array:
-    (weights,), (offsets,), (llrs,) = adapt(ubm, statistics[None], settings)
+    (weights,), (offsets,), (ratios,) = adapt(ubm, statistics[None], settings)
     means, variances = ubm.standard
-    return ubm.coefficients(weights, means + offsets * np.sqrt(variances), llrs * variances)
+    return ubm.coefficients(weights, means + offsets * np.sqrt(variances), ratios * variances)
 
 
 def enroll(

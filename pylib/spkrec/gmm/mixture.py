@@ -114,7 +114,7 @@ class Gmm:
         return expanded
 
     def joint_log_likelihoods(self, expanded: Array, posterior_scale: float = 1.0) -> Array:
-        """sharpness·log(w·N(x)) as (components, frames): reductions over components run along whole rows."""
+        """Scaled log(w·N(x)) as (components, frames): reductions over components run along whole rows."""
         joint: Array = device_of(expanded).put(self._coefficients * np.float32(posterior_scale)) @ expanded.T
         return joint
 

@@ -30,7 +30,7 @@ class StatisticsMaker:
         posterior_scale: float = 1.0,
         device: Device = CPU,
     ) -> None:
-        """Posteriors are proportional to (w·N(x))^sharpness."""
+        """Posteriors are proportional to (w·N(x))^posterior_scale."""
         self._ubm, self._order, self._posterior_scale, self._device = ubm, order, posterior_scale, device
         means, variances = ubm.standard
         ones = np.ones((ubm.size, 1))

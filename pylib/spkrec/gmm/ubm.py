@@ -10,7 +10,7 @@ from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm, GmmSums, checked_utterance
 from spkrec.numerics.arrays import Array, Entry, evenly_spaced, spans
 from spkrec.numerics.devices import BlockSize
-from spkrec.numerics.threads import batched
+from spkrec.numerics.threads import batched, one_blas_thread
 from spkrec.numerics.trainer import OnDevice, Sampler, add_sums
 from spkrec.settings import Settings, setting
 
@@ -81,7 +81,11 @@ def _thinned(utterances: Iterable[Array], wanted: int) -> tuple[Array, int]:
 
 class UbmTrainer(OnDevice):
     def start(self, sample: Sampler, utterances: int, settings: UbmSettings) -> UbmTraining:
-        """`utterances` is the size of the whole table, or 0 if that is unknown."""
+        """`utterances` is the size of the whole table, or 0 if that is unknown.
+
+        Components take their random directions in order of weight. So a change in the last bit, by swapping
+        two weights, can give as different a mixture as another seed, and no step may depend on the threads.
+        """
         size = settings.num_components
         wanted = size * settings.sample_frames
         sampled = max(_LEAST_SAMPLED_UTTERANCES, wanted // _SAMPLED_FRAMES_PER_UTTERANCE)
@@ -97,14 +101,14 @@ class UbmTrainer(OnDevice):
         gmm = Gmm(np.ones(1), mean[None], np.maximum(variance, least)[None])
         state = UbmTraining(gmm, least, min(settings.subsample, surplus))
         random = np.random.default_rng(settings.seed)
-        while state.gmm.size < size:
-            state = replace(state, gmm=_split(state.gmm, min(size, 2 * state.gmm.size), random))
-            # A smaller mixture needs fewer frames.
-            part = frames[
-                evenly_spaced(len(frames), max(state.gmm.size * settings.sample_frames, _BLOCK_FRAMES.cpu))
-            ]
-            state = self._iterate(state, part, _ITERATIONS_PER_DOUBLING)
-        return self._iterate(state, frames, settings.sample_iterations)
+        with one_blas_thread():
+            while state.gmm.size < size:
+                state = replace(state, gmm=_split(state.gmm, min(size, 2 * state.gmm.size), random))
+                # A smaller mixture needs fewer frames.
+                enough = max(state.gmm.size * settings.sample_frames, _BLOCK_FRAMES.cpu)
+                part = frames[evenly_spaced(len(frames), enough)]
+                state = self._iterate(state, part, _ITERATIONS_PER_DOUBLING)
+            return self._iterate(state, frames, settings.sample_iterations)
 
     def _iterate(self, state: UbmTraining, frames: Array, iterations: int) -> UbmTraining:
         blocks = [frames[block] for block in spans(len(frames), self.device.block(_BLOCK_FRAMES))]

@@ -4,6 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -29,6 +30,11 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For products whose last bits must not depend on the threads: BLAS rounds by how it shares out work."""
+    return _blas().limit(limits=1) if thread_count() > 1 else nullcontext()
+
+
 _worker = threading.local()
 
 
@@ -46,7 +52,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
-    with _blas().limit(limits=1), pool:
+    with one_blas_thread(), pool:
         pending = deque(pool.submit(function, item) for item in head)
         head.clear()
         for item in remaining:

@@ -16,7 +16,7 @@ from spkrec.io.shards import WHOLE
 from spkrec.io.text import read_map, write_lines
 from spkrec.log import progress, say
 from spkrec.numerics.arrays import Array
-from spkrec.numerics.threads import batched, ordered_map
+from spkrec.numerics.threads import batched, one_blas_thread, ordered_map
 from spkrec.tools.common.mapping import add_output, open_output, say_count
 from spkrec.tools.common.options import Args, Parser, from_args
 
@@ -105,7 +105,8 @@ def map_audio(
         return list(parts.items())
 
     batches = ordered_map(run_batch, batched(recordings, _BYTES_PER_TASK, _size))
-    with open_output(args, (step,)) as writer:
+    # Even for a lone batch, so that features are the same with any number of jobs and threads.
+    with one_blas_thread(), open_output(args, (step,)) as writer:
         for key, result in progress(
             (item for batch in batches for item in batch), recordings.utterance_count, "utterances"
         ):
