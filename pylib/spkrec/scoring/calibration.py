@@ -9,7 +9,6 @@ from spkrec.numerics.arrays import Array
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.settings import Settings, setting
 
-_MOST_ITERATIONS = 100
 _RIDGE_TRIALS = 0.01
 
 
@@ -36,24 +35,23 @@ class Calibration:
 
 
 def _minimise(design: Array, wanted: Array, shares: Array, shift: float, penalty: Array) -> Array:
-    """Newton's method on Σ share·cross-entropy(wanted, σ(design·θ + shift)) + ½θᵀPθ."""
+    """The θ of least Σ share·cross-entropy(wanted, σ(design·θ + shift)) + ½θᵀPθ."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
 
-    def loss(point: Array) -> float:
+    def loss_and_gradient(point: Array) -> tuple[float, Array]:
         odds = design @ point + shift
-        return float(shares @ (np.logaddexp(0, odds) - wanted * odds) + point @ penalty @ point / 2)
+        loss = shares @ (np.logaddexp(0, odds) - wanted * odds) + point @ penalty @ point / 2
+        return float(loss), (shares * (expit(odds) - wanted)) @ design + penalty @ point
 
-    point = np.zeros(design.shape[1])
-    for _ in range(_MOST_ITERATIONS):
-        chances = (1 + np.tanh((design @ point + shift) / 2)) / 2
-        gradient = (shares * (chances - wanted)) @ design + penalty @ point
-        curvature = (design.T * (shares * chances * (1 - chances))) @ design + penalty
-        step, before = np.linalg.lstsq(curvature, gradient)[0], loss(point)
-        while loss(point - step) > before and np.abs(step).max() > 1e-12:
-            step /= 2
-        point -= step
-        if gradient @ step < 1e-13:
-            break
-    return point
+    def curvature(point: Array) -> Array:
+        chances = expit(design @ point + shift)
+        hessian: Array = (design.T * (shares * chances * (1 - chances))) @ design + penalty
+        return hessian
+
+    start = np.zeros(design.shape[1])
+    found = minimize(loss_and_gradient, start, method="trust-exact", jac=True, hess=curvature, tol=1e-10)
+    return np.asarray(found.x)
 
 
 def train_calibration(scores: Array, target: Array, settings: CalibrationSettings) -> Calibration:
