@@ -132,3 +132,22 @@ def test_silence_stays_silent_and_any_length_will_do(length, speed):
 def test_bad_settings_are_named(bad):
     with pytest.raises(SpkrecError, match=f"--{next(iter(bad)).replace('_', '-')}"):
         Augmentation(**bad)
+
+
+@pytest.mark.parametrize("effect", ["hall", "machine", "tone", "line", "codec"])
+def test_a_channel_changes_speech_but_keeps_its_length_and_level(speech, effect):
+    for key in KEYS[:6]:
+        heard = Augmentation(effect).apply(key, speech, RATE)
+        assert heard.shape == speech.shape
+        assert decibels(heard - speech) > decibels(speech) - 30
+        assert decibels(heard) == pytest.approx(decibels(speech), abs=9)
+
+
+def test_clips_that_share_a_key_share_a_machine_but_not_its_samples(speech):
+    def noise(key, samples):
+        return Augmentation("machine").apply(key, samples, RATE, shared=True) - samples
+
+    first, second, elsewhere = noise("a", speech), noise("a", speech[::-1]), noise("b", speech)
+    spectra = [10 * np.log10(signal.welch(part)[1]) for part in (first, second, elsewhere)]
+    assert np.abs(spectra[0] - spectra[1]).mean() < 0.6 < 2 < np.abs(spectra[0] - spectra[2]).mean()
+    assert abs(np.corrcoef(first, second)[0, 1]) < 0.1

@@ -7,10 +7,12 @@ from functools import cache
 import numpy as np
 
 from spkrec.errors import require
+from spkrec.features.channels import CHANNEL_EFFECTS
 from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import Settings, setting
 
-EFFECTS = ("reverb", "eq", "noise", "telephone")
+_FILTERS = ("reverb", "eq", "noise", "telephone")
+EFFECTS = (*_FILTERS, *CHANNEL_EFFECTS)
 _RESPONSE_SECONDS = 0.25
 _BLOCKS_AT_ONCE = 32
 _CURVE_KNOTS = 8
@@ -42,23 +44,31 @@ class Augmentation(Settings):
         """For keys and speakers: at another speed, a voice is someone else's."""
         return "" if self.speed == 1 else f"sp{self.speed:g}-"
 
-    def apply(self, key: str, samples: Array, rate: int) -> Array:
+    def apply(self, key: str, samples: Array, rate: int, *, shared: bool = False) -> Array:
+        """The key picks the channel. If clips have `shared` one key, each still gets noise of its own."""
         if self.speed != 1:
             import soxr
 
             samples = soxr.resample(samples.astype(np.float32), rate * self.speed, rate, "MQ")
         if not self.effects or not len(samples):
             return samples
-        random = np.random.default_rng([self.seed, zlib.crc32((self.prefix + key).encode())])
+        seeds = [self.seed, zlib.crc32((self.prefix + key).encode())]
+        random = np.random.default_rng(seeds)
+        # What differs between the clips of one channel.
+        clip = np.random.default_rng([*seeds, zlib.crc32(samples.tobytes())]) if shared else random
         draws = random.random(len(self.effects))
         chosen = {
             name
             for name, draw in zip(self.effects, draws, strict=True)
             if draw <= max(self.augment_share, draws.min())
         }
-        return _through_channel(
-            samples.astype(np.float32, copy=False), *self._channel(chosen, rate, random), random
-        )
+        samples = samples.astype(np.float32, copy=False)
+        if chosen.intersection(_FILTERS):
+            samples = _through_channel(samples, *self._channel(chosen, rate, random), clip)
+        for name, effect in CHANNEL_EFFECTS.items():
+            if name in chosen:
+                samples = effect(samples, rate, random, clip)
+        return samples
 
     def _channel(
         self, effects: set[str], rate: int, random: "np.random.Generator"
