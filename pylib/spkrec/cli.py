@@ -45,9 +45,10 @@ def load_tool(name: str) -> tuple[ModuleType, "Parser"]:
 
 def _run_tool(name: str, words: list[str]) -> None:
     from spkrec.io.overwriting import guarding_inputs
+    from spkrec.limits import naming_flags
 
     tool, parser = load_tool(name)
-    with guarding_inputs():
+    with guarding_inputs(), naming_flags():
         tool.run(parser.parse(words))
 
 

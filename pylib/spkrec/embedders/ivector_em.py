@@ -10,6 +10,7 @@ from spkrec.embedders.ivector import UTTERANCES_PER_TASK, Extractor, Posteriors,
 from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm
 from spkrec.gmm.statistics import checked_statistics
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array, Entry, spans
 from spkrec.numerics.cholesky import refusing_indefinite
 from spkrec.numerics.devices import BlockSize, to_host
@@ -61,7 +62,8 @@ class ExtractorTrainer(OnDevice):
         """PCA of MAP-adapted supervectors, each component weighted by its share of the frames."""
         rank, (components, size) = settings.rank, ubm.means.shape
         require(
-            rank <= components * size, f"--rank={rank} is more than the supervector's {components * size}"
+            rank <= components * size,
+            f"{named('rank', rank)} is more than the supervector's {components * size}",
         )
         needed = 6 * components * rank**2
         require(needed <= MAX_MODEL_BYTES, f"these sizes need {needed >> 30} GiB, and the limit is 32 GiB")

@@ -10,6 +10,7 @@ from spkrec.errors import require
 from spkrec.gmm.adaptation import Adapted, MapSettings, adapt
 from spkrec.gmm.mixture import Gmm
 from spkrec.gmm.statistics import checked_statistics
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array, Entry, spans
 from spkrec.numerics.devices import CPU, BlockSize, Device, device_of, to_host
 from spkrec.numerics.threads import batched
@@ -106,7 +107,8 @@ class SupervectorSettings(MapSettings):
     def maker(self, ubm: Gmm) -> "SupervectorMaker":
         listed = _KINDS.get(self.blocks, self.blocks.split(","))
         require(
-            not self.without or self.without in listed, f"--without={self.without} is not among the blocks"
+            not self.without or self.without in listed,
+            f"{named('without', self.without)} is not among the blocks",
         )
         blocks = tuple(name for name in listed if name != self.without)
         return SupervectorMaker(ubm, blocks, MapSettings(self.relevance, self.adapt, self.variance_floor))

@@ -14,6 +14,7 @@ from spkrec.features.spectrum import (
     mel_filters,
     tiled_product,
 )
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
@@ -52,7 +53,10 @@ class CepstrumSettings(SpectrumSettings):
 @cache
 def liftered_dct(settings: CepstrumSettings) -> Array:
     bins, orders = settings.num_mel_bins, settings.orders
-    require(orders.max() < bins, f"--num-ceps={settings.num_ceps} needs more than --num-mel-bins={bins}")
+    require(
+        orders.max() < bins,
+        f"{named('num_ceps', settings.num_ceps)} needs more than {named('num_mel_bins', bins)}",
+    )
     dct: Array = np.sqrt(2 / bins) * np.cos(np.pi / bins * np.outer(np.arange(bins) + 0.5, orders))
     if not settings.c0_is_last:
         dct[:, orders == 0] /= np.sqrt(2)

@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from spkrec.errors import NoSpeechError, require
 from spkrec.features.short_time import power, short_time_spectra
 from spkrec.features.spectrum import EPSILON, Frames, SpectrumSettings
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
@@ -56,10 +57,11 @@ class Analysis(NamedTuple):
 @cache
 def _window_and_cosines(settings: PitchSettings) -> tuple[Array, Array]:
     length, size = settings.window_samples, settings.analysis_size
-    require(settings.min_f0 < settings.max_f0, "--min-f0 must be below --max-f0")
+    require(settings.min_f0 < settings.max_f0, f"{named('min_f0')} must be below {named('max_f0')}")
     require(
         settings.lags.stop <= length,
-        f"--pitch-window={settings.pitch_window:g} does not hold a period of --min-f0={settings.min_f0:g}",
+        f"{named('pitch_window', settings.pitch_window)} does not hold a period of "
+        f"{named('min_f0', settings.min_f0)}",
     )
     window = np.sin(np.pi * np.arange(length) / length) ** 2
     cosines = 2 / size * np.cos(2 * np.pi / size * np.outer(range(size // 2 + 1), range(settings.lags.stop)))

@@ -17,6 +17,7 @@ from spkrec.features.spectrum import (
     mel_filters,
     tiled_product,
 )
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import setting
 
@@ -36,8 +37,14 @@ def _to_autocorrelations(settings: PlpSettings) -> Array:
     """(bins, order + 1): equal loudness, both end channels repeated, and the inverse cosine transform."""
     bins, highest = settings.num_mel_bins, int(settings.orders.max())
     order = settings.lpc_order or max(12, highest)
-    require(highest <= order, f"--num-ceps={settings.num_ceps} needs --lpc-order of at least {highest}")
-    require(order <= bins, f"prediction of order {order} needs at least as many --num-mel-bins, not {bins}")
+    require(
+        highest <= order,
+        f"{named('num_ceps', settings.num_ceps)} needs {named('lpc_order')} of at least {highest}",
+    )
+    require(
+        order <= bins,
+        f"prediction of order {order} needs at least as many {named('num_mel_bins')}, not {bins}",
+    )
     squared = filter_corners(settings)[1:-1] ** 2
     loudness = (squared / (squared + 1.6e5)) ** 2 * (squared + 1.44e6) / (squared + 9.61e6)
     cosines = np.cos(np.pi / (bins + 1) * np.outer(np.arange(order + 1), np.arange(bins + 2))) / (bins + 1)

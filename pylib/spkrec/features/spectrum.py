@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.errors import NoSpeechError, require
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array, short_rows, spans
 from spkrec.settings import Settings, setting
 
@@ -235,6 +236,7 @@ def mel_filters(settings: SpectrumSettings) -> Array:
         filters[: max(1, int(low * bins_per_hertz + 1.5))] = 0
         filters[int(high * bins_per_hertz + 0.5) :] = 0
     require(
-        filters.any(axis=0).all(), f"--num-mel-bins={settings.num_mel_bins} is too many: a filter is empty"
+        filters.any(axis=0).all(),
+        f"{named('num_mel_bins', settings.num_mel_bins)} is too many: a filter is empty",
     )
     return filters.astype(np.float32)

@@ -7,22 +7,32 @@ import numpy as np
 from spkrec.errors import require
 from spkrec.features.short_time import power, short_time_spectra
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings, cut_frames, filter_corners
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 
 
-@cache
-def _filters(settings: SpectrumSettings) -> Array:
-    """Triangles with corners on whole bins, times frequency and then plain: (fft_size/2 + 1, 2·bands)."""
+def _triangles(settings: SpectrumSettings) -> Array:
+    """With their corners on whole bins: (fft_size/2 + 1, bands)."""
+    if settings.frequency_scale == "mel":
+        from python_speech_features import get_filterbanks
+
+        bank: Array = get_filterbanks(settings.num_mel_bins, settings.fft_size, settings.rate, *settings.band)
+        return bank.T
+    # That library knows only the mel scale.
     corners = np.floor((settings.fft_size + 1) * filter_corners(settings) / settings.rate + 1e-9)
     left, centre, right = corners[:-2], corners[1:-1], corners[2:]
     bins = np.arange(settings.fft_size // 2 + 1)[:, None]
     rising, falling = (bins - left) / (centre - left).clip(1), (right - bins) / (right - centre).clip(1)
-    triangles = np.where(bins < centre, rising, falling).clip(0)
-    require(
-        triangles.any(axis=0).all(), f"--num-mel-bins={settings.num_mel_bins} is too many: a band is empty"
-    )
-    hertz = np.linspace(1, settings.rate / 2, len(bins))[:, None]
-    return np.hstack([triangles * hertz, triangles]).astype(np.float32)
+    return np.where(bins < centre, rising, falling).clip(0)
+
+
+@cache
+def _filters(settings: SpectrumSettings) -> Array:
+    """The triangles times frequency, and then plain: (fft_size/2 + 1, 2·bands)."""
+    triangles, bands = _triangles(settings), named("num_mel_bins", settings.num_mel_bins)
+    require(triangles.any(axis=0).all(), f"{bands} is too many: a band is empty")
+    hertz = np.linspace(1, settings.rate / 2, len(triangles))[:, None]
+    return np.hstack([triangles * hertz, triangles]).astype(np.float32, order="C")
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.devices import device_of
 from spkrec.settings import Settings, setting
@@ -23,7 +24,7 @@ class MapSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         is_known = set(self.adapt.split(",")) <= set(_PARTS)
-        require(is_known, f"--adapt={self.adapt}: list some of {', '.join(_PARTS)}")
+        require(is_known, f"{named('adapt', self.adapt)}: list some of {', '.join(_PARTS)}")
 
     @property
     def order(self) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.errors import require
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
@@ -26,7 +27,7 @@ def mean_frame(frames: Array) -> Array:
     mean: Array = np.atleast_2d(frames).mean(axis=0, dtype=np.float64)
     require(
         np.abs(mean).max() > _ROUNDING * np.abs(frames).max(),
-        "its mean is zero, so the table would be too; compute the features with --cmn=none",
+        f"its mean is zero, so the table would be too; compute the features with {named('cmn', 'none')}",
     )
     return mean
 

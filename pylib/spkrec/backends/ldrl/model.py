@@ -9,6 +9,7 @@ from spkrec.backends.closed_set import places_among
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.backends.transforms import unit_length
 from spkrec.errors import error_context
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.ridge import ridge_solution
 
@@ -47,7 +48,7 @@ class Ldrl:
     def enroll(self, speakers: LabelledEmbeddings) -> Array:
         if self.anchors == "enrolled":
             return self.embed_tests(speakers.means)
-        with error_context("--anchors=table"):
+        with error_context(named("anchors", "table")):
             places = places_among(self.speakers, speakers.speakers)
         basis = self._span[0]
         targets = self.table[places] @ self.relevance.T if self.relevance.size else np.empty((len(places), 0))

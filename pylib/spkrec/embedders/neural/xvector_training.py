@@ -6,6 +6,7 @@ import numpy as np
 
 from spkrec.embedders.neural.xvector import Layer, Network
 from spkrec.errors import require
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
@@ -38,10 +39,10 @@ class XvectorSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.min_chunk <= self.max_chunk, "--min-chunk is above --max-chunk")
+        require(self.min_chunk <= self.max_chunk, f"{named('min_chunk')} is above {named('max_chunk')}")
         require(
             self.batch_size * self.max_chunk <= _MOST_BATCH_FRAMES,
-            f"--batch-size times --max-chunk is at most {_MOST_BATCH_FRAMES} frames",
+            f"{named('batch_size')} times {named('max_chunk')} is at most {_MOST_BATCH_FRAMES} frames",
         )
 
     def steps(self, frames: int) -> int:

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar, get_args
 from spkrec.errors import SpkrecError, error_context, require
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.text import read_lines
-from spkrec.limits import Limits
+from spkrec.limits import Limits, flag_of
 
 Args = argparse.Namespace
 Chosen = TypeVar("Chosen")
@@ -61,8 +61,8 @@ class Parser(argparse.ArgumentParser):
 
     def option(self, name: str, default: Any, text: str, kind: type | None = None, **extra: Any) -> None:
         """`extra` may hold the value's `Limits`; the rest of it goes to argparse."""
-        flag = f"--{name.replace('_', '-')}"
-        limits = self._limits[flag] = Limits(*(extra.pop(key, None) for key in Limits._fields))
+        flag = flag_of(name)
+        limits = self._limits[name] = Limits(*(extra.pop(key, None) for key in Limits._fields))
         convert, placeholder = CONVERTERS[kind or type(default)]
         if convert is boolean:
             self._flags.add(flag)
@@ -122,7 +122,7 @@ class Parser(argparse.ArgumentParser):
                         converted = self._get_value(action, value)
                     except argparse.ArgumentError as error:
                         raise SpkrecError(str(error)) from None
-                    self._limits.get(name, Limits()).check(name, converted)
+                    self._limits.get(action.dest, Limits()).check(action.dest, converted)
                 words.append(word)
         return words
 
@@ -133,8 +133,8 @@ class Parser(argparse.ArgumentParser):
         paths += [word.removeprefix("--config=") for word in own if word.startswith("--config=")]
         configured = [word for path in paths for word in self._read_config(path)]
         args = self.parse_args(configured + own + ([] if self._takes_rest else rest))
-        for flag, limits in self._limits.items():
-            limits.check(flag, getattr(args, self._option_string_actions[flag].dest))
+        for name, limits in self._limits.items():
+            limits.check(name, getattr(args, name))
         if self._takes_rest:
             args.rest = rest[1:]
         return args
