@@ -1,0 +1,1 @@
+"""Who spoke when: windows of speech, their clustering, and turns."""
