@@ -9,6 +9,10 @@ import soundfile
 
 import tiny_networks
 from helpers import assert_tables_close, read
+from spkrec import SpkrecError
+from spkrec.embedders.onnx_embedder import OnnxEmbedder
+from spkrec.io.models import load_model, save_model
+from spkrec.system.networks import load_network
 
 
 @pytest.mark.parametrize(
@@ -77,3 +81,16 @@ def test_files_that_are_no_whole_network_are_refused(spkrec, tiny, wav_scp):
     ).items():
         message = spkrec.fails("extract-embeddings", name, wav_scp, "ark:out")
         assert f"{name}: " in message and cause in message
+
+
+def test_a_model_keeps_its_network_beside_it_and_notices_a_change(tiny):
+    embedder = load_network(vad=False).embedder
+    save_model("models/a.mdl", embedder)
+    assert load_model("models/a.mdl", OnnxEmbedder) == embedder
+    (path,) = Path("models").glob("*.onnx")
+    path.write_bytes(tiny_networks.embedder(seed=5).SerializeToString())
+    with pytest.raises(SpkrecError, match=f"{path.name}, has been changed"):
+        load_model("models/a.mdl", OnnxEmbedder)
+    path.unlink()
+    with pytest.raises(SpkrecError, match="is missing"):
+        load_model("models/a.mdl", OnnxEmbedder)

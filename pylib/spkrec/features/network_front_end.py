@@ -10,6 +10,7 @@ from spkrec.errors import NoSpeechError, require
 from spkrec.features.fbank import log_fbank
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings
 from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
+from spkrec.features.steady_frames import steady_frames
 from spkrec.numerics.arrays import Array
 
 LEAST_SPEECH_SECONDS = 0.15
@@ -64,9 +65,10 @@ class NetworkFrontEnd:
         return Frames(values, log_energy)
 
     def speech_frames(self, probabilities: Array, count: int) -> Array:
-        """For each of `count` frames, whether its centre lies in speech."""
+        """Whether each frame lies in speech or within a step of it, where soft sounds are."""
+        is_near = np.convolve(speech_steps(probabilities), np.ones(3))[1:-1] > 0
         centres = np.arange(count) * self.spectrum.shift_samples + self.spectrum.frame_samples // 2
-        is_speech: Array = speech_steps(probabilities)[centres // STEP_SAMPLES]
+        is_speech: Array = is_near[centres // STEP_SAMPLES]
         return is_speech
 
     def normalise(self, frames: Array) -> Array:
@@ -79,12 +81,11 @@ class NetworkFrontEnd:
         every = list(map(self.filter_banks, utterances))
         if self.detector is None:
             return every
-        masks = map(
-            self.speech_frames, self.detector.probabilities(utterances), (len(raw.values) for raw in every)
-        )
-        return [
-            Frames(raw.values[mask], raw.log_energy[mask]) for raw, mask in zip(every, masks, strict=True)
-        ]
+        speech = []
+        for (values, log_energy), chances in zip(every, self.detector.probabilities(utterances), strict=True):
+            is_kept = self.speech_frames(chances, len(values)) & ~steady_frames(values)
+            speech.append(Frames(values[is_kept], log_energy[is_kept]))
+        return speech
 
     def finish(self, raw: Frames) -> Array:
         if (seconds := len(raw.values) / FRAMES_PER_SECOND) < LEAST_SPEECH_SECONDS:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.onnx_session import Session
+from spkrec.numerics.threads import batched
 
 RATE = 16000
 # The network gives a probability for each step, and also sees the samples just before it.
@@ -16,7 +18,19 @@ STEP_SECONDS = STEP_SAMPLES / RATE
 STATE_SIZE = 128
 _FULL_SCALE = 32768
 _STRETCH_STEPS, _WARM_UP_STEPS = 512, 32
-_BATCH_ROWS = 32
+# A batch of this many steps stays in the cache.
+_BATCH_STEPS = 512
+
+
+class _Stretch(NamedTuple):
+    recording: int
+    first_heard: int
+    steps: slice
+
+
+def _length(stretch: _Stretch) -> int:
+    length: int = stretch.steps.stop - stretch.first_heard
+    return length
 
 
 def _steps(samples: Array, first: int, end: int) -> Array:
@@ -31,6 +45,8 @@ def _steps(samples: Array, first: int, end: int) -> Array:
 
 @dataclass(frozen=True)
 class SpeechDetector:
+    """The graph takes one step at a time, as Silero's does, or else all of them (see silero_graph.py)."""
+
     graph: bytes
 
     @cached_property
@@ -39,6 +55,8 @@ class SpeechDetector:
 
     def _run(self, steps: Array) -> Array:
         """(steps, rows) from (steps, rows, samples). Each row starts with a fresh state."""
+        if len(names := self._session.input_names) == 1:
+            return self._session.run({names[0]: steps})[0]
         state = np.zeros((2, steps.shape[1], STATE_SIZE), np.float32)
         chances = np.empty(steps.shape[:2], np.float32)
         for index, step in enumerate(steps):
@@ -53,16 +71,16 @@ class SpeechDetector:
         """
         results = [np.empty(-(-len(samples) // STEP_SAMPLES), np.float32) for samples in recordings]
         stretches = [
-            (index, max(0, span.start - _WARM_UP_STEPS), span)
+            _Stretch(index, max(0, span.start - _WARM_UP_STEPS), span)
             for index, result in enumerate(results)
             for span in spans(len(result), _STRETCH_STEPS)
         ]
-        stretches.sort(key=lambda stretch: stretch[2].stop - stretch[1])
-        for rows in spans(len(stretches), _BATCH_ROWS):
-            parts = [_steps(recordings[index], first, span.stop) for index, first, span in stretches[rows]]
+        stretches.sort(key=_length)
+        for batch in batched(stretches, _BATCH_STEPS, _length):
+            parts = [_steps(recordings[index], first, span.stop) for index, first, span in batch]
             steps = np.zeros((len(parts[-1]), len(parts), CONTEXT_SAMPLES + STEP_SAMPLES), np.float32)
             for row, part in enumerate(parts):
                 steps[: len(part), row] = part
-            for (index, first, span), chances in zip(stretches[rows], self._run(steps).T, strict=True):
+            for (index, first, span), chances in zip(batch, self._run(steps).T, strict=True):
                 results[index][span] = chances[span.start - first : span.stop - first]
         return results

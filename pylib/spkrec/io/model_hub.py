@@ -10,6 +10,7 @@ from spkrec.errors import SpkrecError
 from spkrec.log import say
 
 FOLDER_VARIABLE = "SPKREC_NETWORKS"
+DEFAULT_NETWORK, DETECTOR = "campplus", "silero_vad"
 
 
 class Pin(NamedTuple):
@@ -21,14 +22,14 @@ class Pin(NamedTuple):
 
 
 PINS = {
-    "campplus": Pin(
+    DEFAULT_NETWORK: Pin(
         "csukuangfj/speaker-embedding-models",
         "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
         "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
         28_281_164,
         "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
     ),
-    "silero_vad": Pin(
+    DETECTOR: Pin(
         "onnx-community/silero-vad",
         "e71cae966052b992a7eca6b17738916ce0eca4ec",
         "onnx/model.onnx",

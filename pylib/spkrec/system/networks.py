@@ -1,6 +1,7 @@
 """Pretrained networks, from a name or a file to a front end and an embedder."""
 
 import os
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,21 +9,31 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
+from spkrec.backends.transforms import unit_length
+from spkrec.corpora.synthetic import Voice, speak
+from spkrec.embedders.campplus_int8 import int8_graph
+from spkrec.embedders.campplus_layers import Activity, read_campplus
 from spkrec.embedders.onnx_embedder import OnnxEmbedder
 from spkrec.errors import error_context, require
 from spkrec.features.network_front_end import NetworkFrontEnd
+from spkrec.features.silero_graph import whole_recording_graph
 from spkrec.features.speech_detector import RATE, SpeechDetector
-from spkrec.io.model_hub import find_network
+from spkrec.io.audio import FULL_SCALE
+from spkrec.io.model_hub import DEFAULT_NETWORK, DETECTOR, find_network
 from spkrec.io.onnx_files import input_shapes, read_onnx
 from spkrec.numerics.arrays import Array
 
-DEFAULT_NETWORK, DETECTOR = "campplus", "silero_vad"
+DEFAULT_FACTS = os.path.join(os.path.dirname(__file__), "campplus.npz")
+_LEAST_COSINE = 0.98
 _FAMILIES = "spkrec takes 3D-Speaker's and WeSpeaker's embedding networks"
 
 
 class Pretrained(NamedTuple):
     front_end: NetworkFrontEnd
     embedder: OnnxEmbedder
+    path: str
+    checksum: int  # of that file
+    is_default: bool  # it computes what the default network does, whatever its name and bytes
 
     def embed(self, utterances: Sequence[Array]) -> Array:
         """(utterances, size), from samples at 16 kHz on the 16-bit scale, on the calling thread."""
@@ -62,6 +73,7 @@ def _front_end(model: onnx.ModelProto) -> NetworkFrontEnd:
 
 
 def load_detector() -> SpeechDetector:
+    """With a graph that takes whole recordings, if one can be made that agrees with the file's."""
     path = find_network(DETECTOR)
     with error_context(path):
         content, model = read_onnx(path)
@@ -70,20 +82,58 @@ def load_detector() -> SpeechDetector:
             inputs == ["input", "sr", "state"],
             f"a network of another kind: it takes {', '.join(inputs)}, not Silero VAD 5's input, sr, state",
         )
+        random = np.random.default_rng(0)
+        babble = [FULL_SCALE * speak(Voice.draw(random), 0.5, random)]
         detector = SpeechDetector(content)
-        detector.probabilities([np.zeros(RATE // 10)])
+        expected = detector.probabilities(babble)
+        if graph := whole_recording_graph(model):
+            faster = SpeechDetector(graph)
+            if np.allclose(faster.probabilities(babble), expected, atol=1e-3):
+                return faster
     return detector
 
 
-def load_network(network: str = DEFAULT_NETWORK, *, vad: bool = True) -> Pretrained:
-    """`network` is the default one's name, or an ONNX file. Without `vad`, every frame is embedded."""
+class DefaultNetwork(NamedTuple):
+    """What is known of the default network. utils/measure_campplus.py writes it."""
+
+    activity: Activity
+    frames: Array  # of a synthetic voice
+    embedding: Array  # of those frames
+
+    @classmethod
+    def read(cls) -> "DefaultNetwork":
+        with np.load(DEFAULT_FACTS) as stored:
+            arrays = {name: array.astype(np.float32) for name, array in stored.items()}
+        return cls(
+            Activity(*(arrays[name] for name in Activity._fields)), arrays["frames"], arrays["embedding"]
+        )
+
+    def is_computed_by(self, embedder: OnnxEmbedder) -> bool:
+        found = embedder.embed(self.frames)
+        is_same_size = found.shape == self.embedding.shape
+        return is_same_size and float(unit_length(found) @ unit_length(self.embedding)) > _LEAST_COSINE
+
+
+def load_network(network: str = DEFAULT_NETWORK, *, vad: bool = True, int8: bool = True) -> Pretrained:
+    """`network` is the default one's name, or an ONNX file.
+
+    Without `vad`, every frame is embedded. Only the default network has an `int8` form.
+    """
     require(
         network == DEFAULT_NETWORK or os.path.exists(network),
         f"{network}: no such file; a network is an ONNX file, or the name {DEFAULT_NETWORK}",
     )
-    path = find_network(network) if network == DEFAULT_NETWORK else network
+    path, default = find_network(network) if network == DEFAULT_NETWORK else network, DefaultNetwork.read()
     with error_context(path):
         content, model = read_onnx(path)
         front_end, embedder = _front_end(model), OnnxEmbedder(content)
-        embedder.embed(np.random.default_rng(0).normal(size=(50, front_end.num_mel_bins)))
-    return Pretrained(replace(front_end, detector=load_detector() if vad else None), embedder)
+        layers = read_campplus(model, default.activity) if int8 else None
+        if layers and default.is_computed_by(quantised := OnnxEmbedder(int8_graph(layers))):
+            embedder, is_default = quantised, True
+        elif front_end.num_mel_bins == default.frames.shape[1]:
+            is_default = default.is_computed_by(embedder)
+        else:
+            embedder.load()
+            is_default = False
+    front_end = replace(front_end, detector=load_detector() if vad else None)
+    return Pretrained(front_end, embedder, path, zlib.crc32(content), is_default)

@@ -9,8 +9,9 @@ train-backend, embed and extract-xvectors.
 """
 
 from spkrec.features.augment import Augmentation
-from spkrec.numerics.devices import DeviceSettings
-from spkrec.system.networks import DEFAULT_NETWORK, load_network
+from spkrec.io.model_hub import DEFAULT_NETWORK
+from spkrec.io.provenance import Step
+from spkrec.system.networks import load_network
 from spkrec.tools.common.audio_tools import add_audio_tables, map_audio
 from spkrec.tools.common.options import Args, Parser, from_args
 
@@ -19,12 +20,16 @@ def configure(parser: Parser) -> None:
     parser.operand("network", f"{DEFAULT_NETWORK}, or an ONNX file of 3D-Speaker's or WeSpeaker's")
     add_audio_tables(parser)
     parser.option("vad", True, "keep only the frames that the neural detector calls speech")
-    parser.settings(DeviceSettings)
+    parser.option(
+        "int8", True, f"on the CPU, run {DEFAULT_NETWORK} in 8-bit integers; false is full precision"
+    )
+    parser.option("device", "cpu", "cuda needs onnxruntime-gpu and a GPU", choices=("cpu", "cuda"))
     parser.settings(Augmentation)
 
 
 def run(args: Args) -> None:
-    front_end, embedder = load_network(args.network, vad=args.vad)
+    network = load_network(args.network, vad=args.vad, int8=args.int8 and args.device == "cpu")
+    front_end, embedder = network.front_end, network.embedder
     embedder.load(args.device)
     map_audio(
         args,
@@ -32,4 +37,5 @@ def run(args: Args) -> None:
         front_end.analyse,
         lambda raw: embedder.embed(front_end.finish(raw), args.device),
         from_args(Augmentation, args),
+        Step(args.tool, {"vad": args.vad}, network.path, network.checksum),
     )
