@@ -1,4 +1,4 @@
-"""Speaker recognition on an ordinary CPU. `System` opens a trained system."""
+"""Speaker recognition on an ordinary CPU. `System` opens a trained system; the estimators are its models."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,10 +6,36 @@ from typing import TYPE_CHECKING
 from spkrec.errors import NoSpeechError, SpkrecError
 
 if TYPE_CHECKING:
+    from spkrec.estimators.back_ends import Cosine, Elm, Ldrl, Plda
+    from spkrec.estimators.embedders import ExtendedSupervector, IvectorExtractor, Ubm
+    from spkrec.estimators.features import compute_features
     from spkrec.system.api import Decision, Match, Speaker, System, Window
 
-__all__ = ["Decision", "Match", "NoSpeechError", "Speaker", "SpkrecError", "System", "Window"]
+__all__ = [
+    "Cosine",
+    "Decision",
+    "Elm",
+    "ExtendedSupervector",
+    "IvectorExtractor",
+    "Ldrl",
+    "Match",
+    "NoSpeechError",
+    "Plda",
+    "Speaker",
+    "SpkrecError",
+    "System",
+    "Ubm",
+    "Window",
+    "compute_features",
+]
 __version__ = "0.1.0"
+
+# Where each name lives, if not in system.api.
+_ESTIMATORS = {
+    "estimators.back_ends": ("Cosine", "Elm", "Ldrl", "Plda"),
+    "estimators.embedders": ("ExtendedSupervector", "IvectorExtractor", "Ubm"),
+    "estimators.features": ("compute_features",),
+}
 
 if not TYPE_CHECKING:
 
@@ -17,4 +43,8 @@ if not TYPE_CHECKING:
         """Imported on first use, since every tool and launcher starts here and NumPy takes a while."""
         if name not in __all__:
             raise AttributeError(f"module 'spkrec' has no attribute '{name}'")
-        return getattr(import_module("spkrec.system.api"), name)
+        module = next((module for module, names in _ESTIMATORS.items() if name in names), "system.api")
+        return getattr(import_module(f"spkrec.{module}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

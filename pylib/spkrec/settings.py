@@ -22,6 +22,12 @@ def setting(
     return field(default=default, metadata={"help": text, "limits": Limits(choices, low, high)})
 
 
+def same_setting(settings_class: Any, name: str) -> Any:
+    """Another class's setting, for a class that takes only some of them."""
+    original = settings_class.__dataclass_fields__[name]
+    return field(default=original.default, metadata=original.metadata)
+
+
 def _checked(item: Field[Any], value: Any) -> Any:
     """The value in Python's own type, which a model file's header can hold."""
     if value is None and item.default is None:

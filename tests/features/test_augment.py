@@ -130,7 +130,7 @@ def test_silence_stays_silent_and_any_length_will_do(length, speed):
 
 @pytest.mark.parametrize("bad", [{"augment": "echo"}, {"augment": "eq,"}, {"min_snr": 40}, {"speed": 0}])
 def test_bad_settings_are_named(bad):
-    with pytest.raises(SpkrecError, match=f"--{next(iter(bad)).replace('_', '-')}"):
+    with pytest.raises(SpkrecError, match=f"^{next(iter(bad))}"):
         Augmentation(**bad)
 
 

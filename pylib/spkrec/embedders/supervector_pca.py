@@ -7,14 +7,17 @@ the covariance, a block of supervectors at a time, so memory follows the model's
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from spkrec.embedders.supervector import SupervectorMaker, SupervectorSettings
 from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm
+from spkrec.limits import Limits
 from spkrec.numerics.arrays import Array, Entry, spans
 from spkrec.numerics.devices import BlockSize, device_of, to_host
+from spkrec.numerics.em import EmSettings
 from spkrec.numerics.linalg import descending_eigen
 from spkrec.numerics.trainer import OnDevice
 from spkrec.settings import setting
@@ -24,6 +27,8 @@ _TASK_CELLS = BlockSize(cpu=1 << 20, gpu=1 << 27)
 # Deviations and variances below these shares are float32's rounding, not the data's.
 _LEAST_DEVIATION = 1e-6
 _LEAST_VARIANCE = 1e-6
+
+Passes = TypeVar("Passes", bound=EmSettings)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,10 @@ class SupervectorPca:
     mean: Array
     scale: Array  # 0 for a dimension that was constant in training
     directions: Array  # (dimension, rank), orthonormal, largest variance first
+
+    @property
+    def ubm_fingerprint(self) -> int:
+        return self.maker.ubm.fingerprint
 
     def standardise(self, vectors: Array) -> Array:
         """In place."""
@@ -98,6 +107,12 @@ def _nystrom_directions(directions: Array, products: Array) -> Array:
 
     device.for_each(mix, blocks)
     return to_host(improved)
+
+
+def with_first_pass(settings: Passes) -> Passes:
+    """The pass for the means and deviations comes on top of the iterations that a user asks for."""
+    Limits(low=1).check("iterations", settings.iterations)
+    return replace(settings, iterations=settings.iterations + 1)
 
 
 class PcaTrainer(OnDevice):

@@ -8,6 +8,7 @@ import numpy as np
 
 from spkrec.errors import require
 from spkrec.features.channels import CHANNEL_EFFECTS
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array, spans
 from spkrec.settings import Settings, setting
 
@@ -30,10 +31,9 @@ class Augmentation(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(
-            set(self.effects) <= set(EFFECTS), f"--augment={self.augment}: list some of {', '.join(EFFECTS)}"
-        )
-        require(self.min_snr <= self.max_snr, "--min-snr is above --max-snr")
+        are_known = set(self.effects) <= set(EFFECTS)
+        require(are_known, f"{named('augment', self.augment)}: list some of {', '.join(EFFECTS)}")
+        require(self.min_snr <= self.max_snr, f"{named('min_snr')} is above {named('max_snr')}")
 
     @property
     def effects(self) -> list[str]:

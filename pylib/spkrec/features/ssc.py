@@ -23,7 +23,8 @@ def _triangles(settings: SpectrumSettings) -> Array:
     left, centre, right = corners[:-2], corners[1:-1], corners[2:]
     bins = np.arange(settings.fft_size // 2 + 1)[:, None]
     rising, falling = (bins - left) / (centre - left).clip(1), (right - bins) / (right - centre).clip(1)
-    return np.where(bins < centre, rising, falling).clip(0)
+    triangles: Array = np.where(bins < centre, rising, falling).clip(0)
+    return triangles
 
 
 @cache

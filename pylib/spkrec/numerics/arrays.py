@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Entry = tuple[str, Array]  # of a table
+Item = TypeVar("Item")
 
 # Squares of larger numbers, once summed, overflow float32.
 LARGEST_VALUE = 1e15
@@ -32,9 +33,9 @@ def evenly_spaced(count: int, at_most: int) -> Array:
     return np.arange(taken) * count // max(taken, 1)
 
 
-def spread(names: Sequence[str], at_most: int) -> list[str]:
-    """Some of the names, evenly spaced."""
-    return [names[index] for index in evenly_spaced(len(names), at_most)]
+def spread(items: Sequence[Item], at_most: int) -> list[Item]:
+    """Some of the items, evenly spaced."""
+    return [items[index] for index in evenly_spaced(len(items), at_most)]
 
 
 def positions(names: Sequence[str], among: Sequence[str]) -> Array:

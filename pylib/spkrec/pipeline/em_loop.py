@@ -1,11 +1,12 @@
-"""The EM loop, with a checkpoint after each iteration."""
+"""EM over a table, in this process or as jobs, with a checkpoint after each iteration."""
 
 import os
 import shlex
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -14,19 +15,15 @@ from spkrec.io import records
 from spkrec.io.models import read_model
 from spkrec.io.tables import Table
 from spkrec.log import PROGRESS, say
-from spkrec.numerics.arrays import Array
-from spkrec.numerics.devices import CPU, Device, DeviceSettings
-from spkrec.numerics.threads import read_ahead
+from spkrec.numerics.devices import CPU, Device
+from spkrec.numerics.em import EmSettings, EStep, LocalEStep, iterate
 from spkrec.numerics.trainer import Checkpoint, State, Sums, Trainer, add_sums
 from spkrec.pipeline.checkpoints import Checkpoints
 from spkrec.settings import setting
 
 
 @dataclass(frozen=True)
-class LoopSettings(DeviceSettings):
-    iterations: int = setting(4, "most EM iterations over the data", low=0)
-    tolerance: float = setting(0.0, "stop once the objective gains less than this share of itself", low=0)
-    cache_mb: int = setting(800, "data up to this size stays in memory between iterations", low=0)
+class LoopSettings(EmSettings):
     cmd: str = setting("", "launcher for the E-step's jobs; by default it runs in this process")
     nj: int = setting(1, "jobs for that launcher", low=1)
 
@@ -39,27 +36,6 @@ def find_trainer(name: str, device: Device) -> Trainer[Any, Any]:
     except (ImportError, AttributeError, TypeError, ValueError):
         raise SpkrecError(f"there is no trainer {name}") from None
     return trainer
-
-
-class _Blocks:
-    """A table's blocks, from memory after the first pass if they all fit."""
-
-    def __init__(self, read: Callable[[], Iterator[Array]], budget: int) -> None:
-        self._read, self._budget = read, budget
-        self._cached: list[Array] | None = None
-
-    def __iter__(self) -> Iterator[Array]:
-        if self._cached is not None:
-            yield from self._cached
-            return
-        kept = []
-        for block in read_ahead(self._read()):
-            self._budget -= block.nbytes
-            kept.append(block)
-            if self._budget < 0:
-                kept.clear()
-            yield block
-        self._cached = kept or None
 
 
 class Loop:
@@ -80,24 +56,18 @@ class Loop:
     def run(self, trainer: Trainer[State, Sums], start: Callable[[], State]) -> State:
         settings = self._settings
         point = self._checkpoints.resume() or self._checkpoints.save(Checkpoint(start(), 0, None, False))
-        budget = settings.cache_mb << 20 if settings.iterations - point.iteration > 1 else 0
-        blocks = _Blocks(lambda: trainer.blocks(point.state, self.table), budget)
-        while point.iteration < settings.iterations and not point.converged:
-            began = time.perf_counter()
-            sums = (
-                self._from_jobs(trainer, point) if settings.cmd else trainer.accumulate(point.state, blocks)
-            )
-            objective = trainer.objective(sums)
-            gain = float("inf") if point.objective is None else objective - point.objective
-            converged = abs(gain) < settings.tolerance * abs(objective)
-            point = Checkpoint(trainer.update(point.state, sums), point.iteration + 1, objective, converged)
-            del sums
+        e_step: EStep = LocalEStep(trainer, lambda: self.table, settings)
+        if settings.cmd:
+            e_step = partial(self._from_jobs, trainer)
+        state: State = point.state
+        points, began = iterate(trainer, e_step, point, settings), time.perf_counter()
+        for point in points:
             self._checkpoints.save(point)
             say(
                 f"{PROGRESS} {point.iteration}/{settings.iterations} iterations: "
-                f"objective {objective:.5f}, {time.perf_counter() - began:.2f} s"
+                f"objective {point.objective:.5f}, {time.perf_counter() - began:.2f} s"
             )
-        state: State = point.state
+            state, began = point.state, time.perf_counter()
         return state
 
     def finish(self, model: object, settings: Mapping[str, Any]) -> None:
@@ -107,8 +77,8 @@ class Loop:
         jobs = max(1, min(self._settings.nj, len(self.table.locations or ())))
         name = f"{type(trainer).__module__.removeprefix('spkrec.')}.{type(trainer).__name__}"
         device = self._settings.device
-        sums = os.path.join(self._checkpoints.folder, "sums")
-        job = ["spkrec", f"--record={sums}.JOB.done", "accumulate", f"--shard=JOB/{jobs}"]
+        sums = os.path.join(self._checkpoints.folder, f"sums.{point.iteration + 1}")
+        job = ["spkrec", "accumulate", f"--shard=JOB/{jobs}"]
         job += [f"--device={device}", name, self._checkpoints.path, self._rspecifier, f"{sums}.JOB"]
         launcher = shlex.split(self._settings.cmd) + (["--gpu", "1"] if device == "cuda" else [])
         launcher += [f"JOB=1:{jobs}", f"{sums}.JOB.log"]
@@ -116,4 +86,6 @@ class Loop:
         require(not failed, f"a job of iteration {point.iteration + 1} failed")
         total: Sums = add_sums(read_model(f"{sums}.{number}")[0] for number in range(1, jobs + 1))
         records.forget(f"{sums}.")
+        for number in range(1, jobs + 1):
+            os.remove(f"{sums}.{number}")  # each is several times the model's size
         return total

@@ -36,7 +36,8 @@ def lookup_table(utterances: LabelledEmbeddings, settings: LookupSettings) -> Ar
     """(speakers, k), from each utterance's mean frame."""
     require(len(utterances.speakers) > 1, "a lookup table needs at least two speakers")
     random = np.random.default_rng(settings.seed)
-    by_speaker = np.lexsort((np.array(utterances.keys), utterances.labels))
+    keys = utterances.keys or range(len(utterances.labels))
+    by_speaker = np.lexsort((np.array(keys), utterances.labels))
     table = np.array(
         [
             utterances.vectors[random.permutation(own)[: settings.exemplars or None]].mean(

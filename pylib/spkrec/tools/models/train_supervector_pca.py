@@ -8,10 +8,9 @@ The statistics need --order=2. One pass finds the means and deviations, and --it
 directions; the objective is the share of the variance that they explain. See also extract-supervectors.
 """
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-from spkrec.embedders.supervector_pca import PcaSettings, PcaTrainer
-from spkrec.errors import require
+from spkrec.embedders.supervector_pca import PcaSettings, PcaTrainer, with_first_pass
 from spkrec.gmm.mixture import Gmm
 from spkrec.io.models import load_model, made_from
 from spkrec.log import say
@@ -29,10 +28,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings, ubm = from_args(PcaSettings, args), load_model(args.ubm, Gmm)
-    require(args.iterations >= 1, f"--iterations={args.iterations}: the least allowed is 1")
-    loop = Loop(
-        args.rspecifier, args.pca, replace(from_args(LoopSettings, args), iterations=args.iterations + 1)
-    )
+    loop = Loop(args.rspecifier, args.pca, with_first_pass(from_args(LoopSettings, args)))
     trainer = PcaTrainer(loop.device)
     pca = loop.run(trainer, lambda: trainer.start(loop.table.sample(1), ubm, settings)).result()
     loop.finish(pca, asdict(settings) | {"iterations": args.iterations} | made_from(loop.table))
