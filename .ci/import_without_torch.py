@@ -1,4 +1,4 @@
-"""Where PyTorch is not installed, every module must import, but for the two that train the network."""
+"""Where PyTorch is not installed, every module must import, but for those that train networks."""
 
 import sys
 from importlib import import_module
@@ -7,10 +7,17 @@ from pathlib import Path
 
 import spkrec
 
+NEED_TORCH = (
+    "embedders/neural/trainer",
+    "embedders/neural/xvector_module",
+    "pipeline/rounds",
+    "pipeline/xvector_training",
+)
+
 if find_spec("torch"):
     sys.exit("PyTorch is installed here, so this would prove nothing")
 package = Path(spkrec.__file__).parent
 for path in sorted(package.rglob("[a-z]*.py")):
     parts = path.relative_to(package).with_suffix("").parts
-    if path.stem not in ("xvector_descent", "xvector_rounds"):
+    if "/".join(parts) not in NEED_TORCH:
         import_module(".".join(("spkrec", *parts)))

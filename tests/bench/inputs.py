@@ -11,7 +11,7 @@ import numpy as np
 from timing import ROOT, timed
 
 from helpers import write
-from spkrec.embedders.neural.xvector_training import SIZES as NETWORKS
+from spkrec.embedders.neural.xvector_settings import SIZES as NETWORKS
 from spkrec.io.datadir import DataDir
 from spkrec.io.text import read_map, write_lines, write_map
 

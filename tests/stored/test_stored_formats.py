@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +59,17 @@ def test_stored_branches_pack_into_the_same_system(spkrec):
     branches = [f"{name}.branch" for name in ("plda", "nap", "cosine", "ldrl")]
     spkrec("pack-system", "calibration.mdl", *branches, "system")
     assert len(System("system").speakers()) == 3
+
+
+def test_stored_xvectors_go_through_onnx_without_pytorch():
+    script = """
+import sys
+sys.modules["torch"] = None
+from spkrec import System, cli
+assert not cli.run("compute-features --config=front_end.conf scp:wav.scp ark:feats".split())
+assert not cli.run("extract-xvectors xvectors.mdl ark:feats ark:xvectors".split())
+assert len(System("system").speakers()) == 3 and not cli.run("identify system audio".split())
+assert "onnxruntime" in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert_tables_close(read("ark:xvectors"), read("ark:expected/xvectors.ark"), atol=2e-3)

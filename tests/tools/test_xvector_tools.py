@@ -8,9 +8,10 @@ import pytest
 
 from helpers import read, write
 from spkrec import cli
-from spkrec.embedders.neural.xvector_training import Training, XvectorSettings
+from spkrec.embedders.neural.xvector_settings import XvectorSettings, random_start
+from spkrec.embedders.onnx_embedder import OnnxEmbedder
 from spkrec.io import records
-from spkrec.io.models import save_model
+from spkrec.io.models import load_model, save_model
 from spkrec.io.tables import Table
 from spkrec.io.text import read_map, write_map
 from spkrec.pipeline.checkpoints import Checkpoints
@@ -76,9 +77,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(spkrec, corpus, monkeypatc
     assert "resuming" in spkrec.log
     assert "progress: 3/" not in spkrec.log
     assert Path("broken.mdl").read_bytes() == Path("whole.mdl").read_bytes()
-    assert not np.allclose(
-        read("ark:other.mdl")["layers.0.weights"], read("ark:whole.mdl")["layers.0.weights"]
-    )
+    assert load_model("other.mdl", OnnxEmbedder) != load_model("whole.mdl", OnnxEmbedder)
     assert not Path("broken.mdl.training").exists()
 
 
@@ -126,11 +125,11 @@ def test_bad_training_input_is_named(spkrec, corpus):
 
 
 def test_bad_frames_are_named_in_extraction(spkrec):
-    save_model("x.mdl", Training.start(7, 2, XvectorSettings()).network)
+    save_model("x.mdl", random_start(7, 2, XvectorSettings())[0].exported)
     for frames, cause in [
         (np.ones((9, 3)), "shape"),
         (np.ones(7), "shape"),
-        (np.full((9, 7), 1e30), "overflow"),
+        (np.full((9, 7), 1e30), "not finite"),
     ]:
         write("ark:in.ark", {"good": np.ones((9, 7)), "bad": frames})
         message = spkrec.fails("extract-xvectors", "x.mdl", "ark:in.ark", "ark:out.ark")
@@ -143,7 +142,7 @@ def test_without_pytorch_extraction_works_and_training_says_what_to_install(corp
         code = "import sys; sys.modules['torch'] = None; from spkrec.cli import main; main()"
         return subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
 
-    save_model("x.mdl", Training.start(7, 2, XvectorSettings()).network)
+    save_model("x.mdl", random_start(7, 2, XvectorSettings())[0].exported)
     assert run("extract-xvectors", "x.mdl", "scp:feats.scp", "ark:x.ark").stderr.endswith(
         "done 120, failed 0\n"
     )

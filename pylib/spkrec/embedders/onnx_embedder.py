@@ -34,6 +34,9 @@ class OnnxEmbedder:
     def embed_batch(self, frames: Array, device: str = "cpu") -> Array:
         """(batch, size), from pieces of one length, on the calling thread."""
         session = self._sessions[device]
+        size = session.load().get_inputs()[0].shape[-1]  # a name, if the graph takes any
+        fits = size == frames.shape[2] or not isinstance(size, int)
+        require(fits, f"its shape is {frames.shape[1:]}, not frames of {size} dimensions")
         if frames.shape[1] < self.least_frames:
             frames = frames[:, np.arange(self.least_frames) % frames.shape[1]]
         vectors = session.run({session.input_names[0]: np.ascontiguousarray(frames, np.float32)})[0]

@@ -67,9 +67,7 @@ KINDS = {
     ),
     "xvector_network": Kind("embedders.neural.xvector:Network", "layers"),
     "xvector_layer": Kind("embedders.neural.xvector:Layer", "weights bias taps dilation stride"),
-    "xvector_training": Kind(
-        "embedders.neural.xvector_training:Training", "network centres input_moments gradient_moments step"
-    ),
+    "network_training": Kind("embedders.neural.training_state:TrainingState", "names arrays step"),
     "plda": Kind("backends.plda:Plda", "mean projection between"),
     "cosine": Kind("backends.cosine:Cosine", ""),
     "elm": Kind("backends.elm:Elm", "weights biases outputs speakers"),

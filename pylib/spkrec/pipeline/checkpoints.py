@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from typing import Any
 
+from spkrec.errors import SpkrecError
 from spkrec.io import records
 from spkrec.io.files import save_record
 from spkrec.io.models import load_model, require_replaceable, save_model
@@ -26,8 +27,12 @@ class Checkpoints:
     def resume(self) -> Checkpoint | None:
         if self._command is None or records.why_stale(self._record, self._command):
             return None
-        with in_place():
-            point = load_model(self.path, Checkpoint)
+        try:
+            with in_place():
+                point = load_model(self.path, Checkpoint)
+        except SpkrecError:
+            say(f"starting again, since {self.path} is damaged or from another release")
+            return None
         say(f"resuming after iteration {point.iteration}")
         return point
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.embedders.neural.xvector import check_frames
-from spkrec.embedders.neural.xvector_training import XvectorSettings
+from spkrec.embedders.neural.xvector_settings import XvectorSettings
 from spkrec.errors import error_context, require
 from spkrec.io.tables import Table
 from spkrec.log import say
@@ -45,7 +44,8 @@ def list_sources(tables: list[Table], speaker_of: Mapping[str, str]) -> tuple[li
             if (utterance := key.removeprefix(prefix)) in speaker_of:
                 size = size or frames.shape[-1]
                 with error_context(table.name):
-                    check_frames(key, frames, size)
+                    fits = frames.ndim == 2 and frames.shape[1] == size and frames.size
+                    require(fits, f"key {key}: its shape is {frames.shape}, not frames of {size} dimensions")
                     require(np.abs(frames).max() <= LARGEST_VALUE, f"key {key}: {TOO_LARGE}")
                 sources.append(Source(number, key, utterance, prefix + speaker_of[utterance], len(frames)))
         require(len(sources) > before, f"{table.name} has none of the utterances to train on")
@@ -68,6 +68,23 @@ def split(sources: list[Source], settings: XvectorSettings) -> tuple[list[Source
     kept = [source for source in sources if source.utterance not in names]
     speakers = {source.speaker for source in kept}
     return kept, sorted(source for source in held if source.speaker in speakers)
+
+
+def _kept(count: int, size: int, share: float, random: np.random.Generator) -> Array:
+    """Rows of ones, each with one run of zeros over at most `share` of it."""
+    lengths = random.integers(int(share * size) + 1, size=(count, 1))
+    offsets = np.arange(size) - random.integers(size - lengths + 1)
+    kept: Array = (offsets < 0) | (offsets >= lengths)
+    return kept.astype(np.float32)
+
+
+def random_mask(chunks: Array, share: float, random: np.random.Generator) -> Array:
+    """Ones in the chunks' shape, but for one run of frames and one of columns in each."""
+    count, frames, columns = chunks.shape
+    mask: Array = (
+        _kept(count, frames, share, random)[:, :, None] * _kept(count, columns, share, random)[:, None]
+    )
+    return mask
 
 
 class Chunks:

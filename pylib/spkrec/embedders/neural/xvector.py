@@ -1,24 +1,76 @@
 """The x-vector network (Snyder and others, 2018): time-delay layers, statistics pooling and an affine layer.
 
-The forward pass takes NumPy's arrays or PyTorch's tensors, so training and extraction share it.
+Here are its weights, and their export to ONNX. Training ends with that export. Release 0.1.0 stored the
+weights themselves, so its models are exported when they are first used.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.errors import SpkrecError, require
-from spkrec.numerics.arrays import Array, Entry, spans
-from spkrec.numerics.devices import CPU, Device, device_of, to_host
-from spkrec.numerics.threads import batched, ordered_map
+from spkrec.embedders.onnx_embedder import OnnxEmbedder
+from spkrec.numerics.arrays import Array, Entry
 
-_VARIANCE_FLOOR = 1e-5
-_OUTPUTS_PER_TASK = 1024
-_UTTERANCES_PER_PRODUCT = 64
+VARIANCE_FLOOR = 1e-5
+_OUTPUTS_PER_PIECE = 1024
+_ANY_LENGTH = 1 << 40
+
+# In ONNX's own text form. The loop sums the time-delay layers' outputs over pieces of the frames, so that any
+# length is pooled exactly, in bounded memory. The first and last frames repeat, to give them a context.
+_GRAPH = """
+<ir_version: 8, opset_import: ["": 17], producer_name: "spkrec">
+xvector (float[batch, frames, {dimension}] feats) => (float[batch, {size}] embedding)
+<int64[6] margins = {{0, 0, {before}, 0, 0, {after}}}, int64[1] time = {{2}}, int64[1] one = {{1}},
+ int64[1] stride = {{{stride}}}, int64[1] hop = {{{hop}}}, int64[1] reach = {{{reach}}},
+ int64[1] width = {{{width}}}, float floor = {{{floor}}}>
+{{
+    columns = Transpose<perm = [0, 2, 1]>(feats)
+    padded = Pad<mode = "edge">(columns, margins)
+
+    length = Shape<start = 1, end = 2>(feats)
+    last_frame = Sub(length, one)
+    last_piece = Div(last_frame, hop)
+    pieces = Add(last_piece, one)
+    last_output = Div(last_frame, stride)
+    outputs = Add(last_output, one)
+
+    batch_size = Shape<end = 1>(feats)
+    shape = Concat<axis = 0>(batch_size, width)
+    zeros = ConstantOfShape(shape)
+    sums, squares = Loop(pieces, , zeros, zeros) <body = add_piece
+        (int64 piece, bool going, float[batch, {width}] sums_so_far, float[batch, {width}] squares_so_far)
+        => (bool still_going, float[batch, {width}] new_sums, float[batch, {width}] new_squares)
+    {{
+        still_going = Identity(going)
+        start = Mul(piece, hop)
+        end = Add(start, reach)
+        hidden0 = Slice(padded, start, end, time)
+        {layers}
+        squared = Mul(hidden{last}, hidden{last})
+        piece_sums = ReduceSum<keepdims = 0>(hidden{last}, time)
+        piece_squares = ReduceSum<keepdims = 0>(squared, time)
+        new_sums = Add(sums_so_far, piece_sums)
+        new_squares = Add(squares_so_far, piece_squares)
+    }}>
+
+    count = Cast<to = 1>(outputs)
+    means = Div(sums, count)
+    mean_squares = Div(squares, count)
+    squared_means = Mul(means, means)
+    variances = Sub(mean_squares, squared_means)
+    floored = Max(variances, floor)
+    deviations = Sqrt(floored)
+    statistics = Concat<axis = 1>(means, deviations)
+    embedding = Gemm(statistics, weights{last}, bias{last})
+}}
+"""
+_TIME_DELAY_LAYER = """
+        linear{0} = Conv<dilations = [{dilation}], strides = [{stride}]>(hidden{0}, weights{0}, bias{0})
+        hidden{1} = Relu(linear{0})
+"""
 
 
 @dataclass(frozen=True)
@@ -35,46 +87,10 @@ class Layer:
     def inputs(self) -> int:
         return len(self.weights) // self.taps
 
-    def apply(self, values: Array) -> Array:
-        if self.taps > 1:
-            count = values.shape[-2] - (self.taps - 1) * self.dilation
-            starts = range(0, self.taps * self.dilation, self.dilation)
-            shifted = [values[..., start : start + count : self.stride, :] for start in starts]
-            values = device_of(values).xp.concat(shifted, axis=-1)
-        outputs: Array = values @ self.weights
-        outputs += self.bias
-        return outputs
-
-
-class Passage:
-    """What values go through between layers. Training adds batch normalisation, later folded into weights."""
-
-    def enter(self, layer: int, values: Array) -> Array:
-        return values
-
-    def rectify(self, values: Array) -> Array:
-        return values.clip(min=0)
-
-
-_PLAIN = Passage()
-
-
-def moments(outputs: Array) -> Array:
-    """From (..., time, P), the means of the values and of their squares: (..., 2P)."""
-    means = [outputs.mean(axis=-2), (outputs * outputs).mean(axis=-2)]
-    joined: Array = device_of(outputs).xp.concat(means, axis=-1)
-    return joined
-
-
-def check_frames(key: str, frames: Array, size: int) -> None:
-    if frames.ndim != 2 or frames.shape[1] != size or not frames.size:
-        raise SpkrecError(f"key {key}: its shape is {frames.shape}, not frames of {size} dimensions")
-
-
-class _Piece(NamedTuple):
-    key: str
-    frames: Array  # with their context
-    outputs: int
+    @property
+    def kernel(self) -> Array:
+        """The weights as a convolution takes them: (outputs, inputs, taps)."""
+        return self.weights.reshape(self.taps, self.inputs, -1).T
 
 
 @dataclass(frozen=True)
@@ -93,72 +109,38 @@ class Network:
             frames = (frames - 1) * layer.stride + (layer.taps - 1) * layer.dilation + 1
         return frames
 
-    @property
-    def parameters(self) -> list[Array]:
-        return [array for layer in self.layers for array in (layer.weights, layer.bias)]
+    @cached_property
+    def exported(self) -> OnnxEmbedder:
+        from onnx import numpy_helper, parser
 
-    def converted(self, convert: Callable[[Array], Array]) -> "Network":
-        return Network(
-            tuple(
-                replace(item, weights=convert(item.weights), bias=convert(item.bias)) for item in self.layers
-            )
+        model = parser.parse_model(self._graph_text())
+        for index, layer in enumerate(self.layers):
+            weights = layer.weights if index == len(self.layers) - 1 else layer.kernel
+            for name, array in ("weights", weights), ("bias", layer.bias):
+                tensor = numpy_helper.from_array(array.astype(np.float32), f"{name}{index}")
+                model.graph.initializer.append(tensor)
+        return OnnxEmbedder(model.SerializeToString(), least_frames=1, most_frames=_ANY_LENGTH)
+
+    def extract(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        return self.exported.extract(entries)
+
+    def _graph_text(self) -> str:
+        *time_delay, affine = self.layers
+        hop = _OUTPUTS_PER_PIECE * self.stride
+        layers = (
+            _TIME_DELAY_LAYER.format(index, index + 1, dilation=layer.dilation, stride=layer.stride)
+            for index, layer in enumerate(time_delay)
         )
-
-    def frame_outputs(self, frames: Array, passage: Passage = _PLAIN) -> Array:
-        """(..., time, D) to (..., outputs, P), wherever the whole context is there."""
-        for index, layer in enumerate(self.layers[:-1]):
-            frames = passage.rectify(layer.apply(passage.enter(index, frames)))
-        return frames
-
-    def embed(self, pooled: Array, passage: Passage = _PLAIN) -> Array:
-        """X-vectors from rows of `moments`, by way of their means and standard deviations."""
-        size = pooled.shape[1] // 2
-        means = pooled[:, :size]
-        deviations = (pooled[:, size:] - means * means).clip(min=_VARIANCE_FLOOR) ** 0.5
-        statistics = device_of(pooled).xp.concat([means, deviations], axis=1)
-        return self.layers[-1].apply(passage.enter(len(self.layers) - 1, statistics))
-
-    def extract(self, entries: Iterable[Entry], device: Device = CPU) -> Iterator[Entry]:
-        """An x-vector for each utterance's frames. Short ones share a pass, and long ones take several."""
-        network = self.converted(device.put)
-
-        def pool(batch: list[_Piece]) -> list[tuple[str, int, Array]]:
-            starts = np.cumsum([0, *(len(piece.frames) // self.stride for piece in batch)]).tolist()
-            with np.errstate(all="ignore"):
-                outputs = network.frame_outputs(device.put(np.concatenate([item.frames for item in batch])))
-                rows = [
-                    moments(outputs[at : at + item.outputs]) for at, item in zip(starts, batch, strict=False)
-                ]
-            pooled = to_host(device.xp.stack(rows))
-            return [(piece.key, piece.outputs, row) for piece, row in zip(batch, pooled, strict=True)]
-
-        batches = batched(
-            self._pieces(entries), _OUTPUTS_PER_TASK * self.stride, lambda item: len(item.frames)
+        return _GRAPH.format(
+            dimension=time_delay[0].inputs,
+            width=len(time_delay[-1].bias),
+            size=len(affine.bias),
+            before=self.context // 2,
+            after=(self.context - 1) // 2,
+            stride=self.stride,
+            hop=hop,
+            reach=hop + self.context - 1,
+            floor=f"{VARIANCE_FLOOR:f}",
+            layers="".join(layers),
+            last=len(time_delay),
         )
-        parts = (part for pooled in ordered_map(pool, batches) for part in pooled)
-        for batch in batched(_averaged(parts), _UTTERANCES_PER_PRODUCT, lambda _: 1):
-            keys, rows = zip(*batch, strict=True)
-            yield from zip(keys, self.embed(np.array(rows, np.float32)), strict=True)
-
-    def _pieces(self, entries: Iterable[Entry]) -> Iterator[_Piece]:
-        """Whole numbers of strides long, so that they can be joined. The end frames are repeated."""
-        stride, context = self.stride, self.context
-        for key, frames in entries:
-            check_frames(key, frames, self.layers[0].inputs)
-            for part in spans(-(-len(frames) // stride), _OUTPUTS_PER_TASK):
-                times = np.arange(part.start * stride, (part.stop + (context - 1) // stride) * stride)
-                with np.errstate(over="ignore"):
-                    taken = frames.take(times - context // 2, axis=0, mode="clip").astype(
-                        np.float32, copy=False
-                    )
-                yield _Piece(key, taken, part.stop - part.start)
-
-
-def _averaged(parts: Iterable[tuple[str, int, Array]]) -> Iterator[Entry]:
-    """Each utterance's moments, from its pieces' sizes and moments."""
-    for key, pieces in groupby(parts, lambda part: part[0]):
-        _, counts, rows = zip(*pieces, strict=True)
-        require(
-            np.isfinite(rows).all(), f"key {key}: its values overflow the network, so cannot be real data"
-        )
-        yield key, np.array(counts) @ np.array(rows, np.float64) / sum(counts)

@@ -15,6 +15,7 @@ from spkrec.embedders.embedder import Embedder, ReducedStatistics
 from spkrec.embedders.ivector import Extractor
 from spkrec.embedders.mean_supervector import MeanSupervectors, MeanSupervectorSettings
 from spkrec.embedders.neural.xvector import Network
+from spkrec.embedders.onnx_embedder import OnnxEmbedder
 from spkrec.embedders.supervector_pca import SupervectorPca
 from spkrec.errors import error_context, require
 from spkrec.features.frontend import FrontEnd
@@ -42,7 +43,7 @@ def _embedder(args: Args) -> Embedder:
     model, _ = read_model(args.model)
     if isinstance(model, Gmm):
         return MeanSupervectors(model, from_args(MeanSupervectorSettings, args))
-    if isinstance(model, Network):
+    if isinstance(model, Network | OnnxEmbedder):
         return model
     require(isinstance(model, Extractor | SupervectorPca), f"{args.model}: this kind makes no vectors")
     require(args.ubm, f"{args.model} takes statistics, so name its UBM with --ubm")

@@ -6,12 +6,12 @@ Examples:
 
 Tables after the first hold copies from compute-features --augment or --speed. A key such as sp0.9-KEY
 belongs to a new speaker, sp0.9-SPEAKER. Accuracy is logged on chunks of held-out utterances, whose copies do
-not train either. See also extract-xvectors.
+not train either. The weights go in an ONNX file beside the model. See also extract-xvectors.
 """
 
 from dataclasses import asdict
 
-from spkrec.embedders.neural.xvector_training import XvectorSettings
+from spkrec.embedders.neural.xvector_settings import XvectorSettings
 from spkrec.io.models import made_from
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_map
@@ -32,9 +32,9 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     settings, device = from_args(XvectorSettings, args), torch_device(from_args(DeviceSettings, args).device)
-    from spkrec.pipeline.xvector_rounds import train_network  # only now is PyTorch known to be there
+    from spkrec.pipeline.xvector_training import train_network  # PyTorch is now known to be there
 
     tables, checkpoints = list(map(Table, args.rspecifiers)), Checkpoints(args.network)
     speaker_of, lost = read_map(args.utt2spk, 1), read_keys(args.lost) | tables[0].lost.keys()
     network = train_network(tables, speaker_of, lost, settings, checkpoints, device)
-    checkpoints.finish(network, asdict(settings) | made_from(tables[0]))
+    checkpoints.finish(network.exported, asdict(settings) | made_from(tables[0]))

@@ -1,6 +1,6 @@
-"""The settings of x-vector training, and its state between rounds. Neither needs PyTorch."""
+"""The settings of x-vector training, and the weights that it starts from. Neither needs PyTorch."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,6 @@ SIZES = {
     "small": (((128, 5, 1, 1), (256, 3, 2, 3), (256, 3, 1, 1), (256, 1, 1, 1), (512, 1, 1, 1)), 128),
     "published": (((512, 5, 1, 1), (512, 3, 2, 1), (512, 3, 3, 1), (512, 1, 1, 1), (1500, 1, 1, 1)), 512),
 }
-NORM_EPSILON = 1e-5
 _MOST_BATCH_FRAMES = 1 << 18
 
 
@@ -49,42 +48,17 @@ class XvectorSettings(Settings):
         return int(np.ceil(self.epochs * frames / (self.batch_size * (self.min_chunk + self.max_chunk) / 2)))
 
 
-@dataclass(frozen=True)
-class Training:
-    network: Network  # each layer takes standardised inputs
-    centres: Array  # the softmax's direction for each speaker: (speakers, x-vector's size)
-    input_moments: tuple[Array, ...]  # each layer's running means and variances: (2, inputs)
-    gradient_moments: tuple[Array, ...]  # the optimiser's, for the network's parameters and then the centres
-    step: int
+def random_start(dimension: int, speakers: int, settings: XvectorSettings) -> tuple[Network, Array]:
+    """Layers for standardised inputs, and the softmax's direction for each speaker."""
+    random = np.random.default_rng([settings.seed, 0])
 
-    @classmethod
-    def start(cls, dimension: int, speakers: int, settings: XvectorSettings) -> "Training":
-        random = np.random.default_rng([settings.seed, 0])
+    def draw(rows: int, columns: int, inputs: int) -> Array:
+        return random.standard_normal((rows, columns), np.float32) / np.float32(inputs**0.5)
 
-        def draw(rows: int, columns: int, inputs: int) -> Array:
-            return random.standard_normal((rows, columns), np.float32) / np.float32(inputs**0.5)
-
-        shapes, size = SIZES[settings.size]
-        inputs = [dimension, *(shape[0] for shape in shapes[:-1]), 2 * shapes[-1][0]]
-        layers = [
-            Layer(draw(count * taps, outputs, count * taps), np.zeros(outputs, np.float32), taps, *spacing)
-            for count, (outputs, taps, *spacing) in zip(inputs, [*shapes, (size, 1)], strict=True)
-        ]
-        network, centres = Network(tuple(layers)), draw(speakers, size, size)
-        return cls(
-            network,
-            centres,
-            tuple(np.zeros((2, count), np.float32) for count in inputs),
-            tuple(np.zeros((2, *array.shape), np.float32) for array in [*network.parameters, centres]),
-            0,
-        )
-
-    def finished(self) -> Network:
-        """The network with its normalisation folded in: ((x − μ)/σ)·W + b = x·(W/σ) + b − μ·(W/σ)."""
-        layers = []
-        for layer, running in zip(self.network.layers, self.input_moments, strict=True):
-            means, variances = np.tile(running.astype(np.float64), layer.taps)
-            weights = layer.weights / np.sqrt(variances + NORM_EPSILON)[:, None]
-            bias = layer.bias - means @ weights
-            layers.append(replace(layer, weights=weights.astype(np.float32), bias=bias.astype(np.float32)))
-        return Network(tuple(layers))
+    shapes, size = SIZES[settings.size]
+    inputs = [dimension, *(shape[0] for shape in shapes[:-1]), 2 * shapes[-1][0]]
+    layers = [
+        Layer(draw(count * taps, outputs, count * taps), np.zeros(outputs, np.float32), taps, *spacing)
+        for count, (outputs, taps, *spacing) in zip(inputs, [*shapes, (size, 1)], strict=True)
+    ]
+    return Network(tuple(layers)), draw(speakers, size, size)
