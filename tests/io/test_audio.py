@@ -58,7 +58,7 @@ def test_channels_are_averaged_unless_one_is_chosen():
     soundfile.write("a.wav", np.column_stack([TONE, 0 * TONE]), 16000)
     np.testing.assert_allclose(load("a.wav"), TONE / 2, atol=1e-4)
     np.testing.assert_allclose(load("a.wav", channel=0), TONE, atol=1e-4)
-    with pytest.raises(SpkrecError, match="--channel=2"):
+    with pytest.raises(SpkrecError, match="channel=2"):
         load("a.wav", channel=2)
 
 

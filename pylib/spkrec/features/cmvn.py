@@ -20,6 +20,9 @@ class CmvnSettings(Settings):
     center: bool = setting(False, "centre the window on the frame, rather than end it there")
     min_cmn_window: int = setting(100, "least frames in a window that is not centred", low=1, high=10**9)
 
+    def takes_whole_mean(self, count: int) -> bool:
+        return self.cmn == "utterance" or (self.center and count <= self.cmn_window)
+
 
 def _windows(times: Array, count: int, settings: CmvnSettings) -> tuple[Array, Array]:
     """Kaldi's windows, which slide inwards at the ends rather than shrink."""
@@ -41,16 +44,20 @@ def _window_means(values: Array, start: Array, end: Array) -> Array:
     return means
 
 
+def normalise_by(frames: Array, mean: Array, variance: Array | None, settings: CmvnSettings) -> Array:
+    centred: Array = frames - (settings.cmn_share * mean).astype(np.float32)
+    if variance is not None:
+        centred /= np.sqrt(variance.clip(_VARIANCE_FLOOR))
+    return centred
+
+
 def normalise(frames: Array, settings: CmvnSettings) -> Array:
     count = len(frames)
     if settings.cmn == "none" or not count:
         return frames
-    if settings.cmn == "utterance" or (settings.center and count <= settings.cmn_window):
-        mean = np.ones(count) @ frames / count
-        centred: Array = frames - (settings.cmn_share * mean).astype(np.float32)
-        if settings.norm_vars:
-            centred /= np.sqrt(frames.var(axis=0, dtype=np.float64).clip(_VARIANCE_FLOOR))
-        return centred
+    if settings.takes_whole_mean(count):
+        variance = frames.var(axis=0, dtype=np.float64) if settings.norm_vars else None
+        return normalise_by(frames, np.ones(count) @ frames / count, variance, settings)
     result = np.empty(frames.shape, np.float32)
     for block in spans(count, max(_BLOCK_FRAMES, settings.cmn_window)):
         start, end = _windows(np.arange(block.start, block.stop), count, settings)

@@ -1,6 +1,6 @@
 """Samples to the frames that models see: features, deltas, normalisation, and then only the voiced frames."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from spkrec.errors import NoSpeechError
@@ -9,26 +9,38 @@ from spkrec.features.deltas import DeltaSettings, add_deltas
 from spkrec.features.fbank import log_fbank
 from spkrec.features.glomm import PulseSettings, glomm
 from spkrec.features.mfcc import mfcc
+from spkrec.features.pieces import (
+    LONG_FRAMES,
+    Samples,
+    analyse_each,
+    in_pieces,
+    normalise_in_place,
+    select_in_place,
+)
 from spkrec.features.pitch import pitch
 from spkrec.features.plp import PlpSettings, plp
 from spkrec.features.rcc import RootSettings, rcc
-from spkrec.features.spectrum import Frames, in_one_pass
+from spkrec.features.spectrum import Frames
 from spkrec.features.ssc import ssc
 from spkrec.features.vad import voiced_frames
 from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
 
-FEATURES: dict[str, Callable[[Array, "FrontEnd"], Frames]] = {
-    "mfcc": mfcc,
-    "fbank": log_fbank,
+FEATURES: dict[str, Callable[[Samples, "FrontEnd"], Frames]] = {
+    "mfcc": in_pieces(mfcc),
+    "fbank": in_pieces(log_fbank),
     "rcc": rcc,
-    "plp": plp,
-    "ssc": ssc,
+    "plp": in_pieces(plp),
+    "ssc": in_pieces(ssc),
     "glomm": glomm,
-    "pitch": pitch,
+    "pitch": in_pieces(pitch),
 }
 # Each row of these depends on its own frame alone.
 _PER_FRAME = ("mfcc", "fbank", "plp")
+
+
+def _select(frames: Array, kept: Array) -> Array:
+    return frames.compress(kept, axis=0)
 
 
 @dataclass(frozen=True)
@@ -38,27 +50,26 @@ class FrontEnd(CmvnSettings, DeltaSettings, RootSettings, PulseSettings, PlpSett
     cmn_voiced: bool = setting(False, "take means over those frames alone, rather than as Kaldi does")
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)
 
-    def extract(self, utterances: list[Array]) -> list[Array]:
+    def extract(self, utterances: Sequence[Samples]) -> list[Array]:
         return list(map(self.finish, self.analyse(utterances)))
 
-    def analyse(self, utterances: list[Array]) -> list[Frames]:
+    def analyse(self, utterances: Sequence[Samples]) -> list[Frames]:
         """The part that utterances share."""
-
-        def compute(samples: Array) -> Frames:
-            return FEATURES[self.feature](samples, self)
-
-        if self.feature in _PER_FRAME:
-            return in_one_pass(utterances, self, compute)
-        return list(map(compute, utterances))
+        return analyse_each(utterances, self, FEATURES[self.feature], self.feature in _PER_FRAME)
 
     def finish(self, raw: Frames) -> Array:
+        """The values of a long utterance may be written over."""
         values, log_energy = raw
         voiced = voiced_frames(log_energy, self)
         # Silence is no speaker's, even when every frame is to be kept.
         if (count := int(voiced.sum())) < self.min_frames:
             cause = "silent" if count == 0 and len(voiced) else "too short"
             raise NoSpeechError(f"{cause}: {count} of {len(voiced)} frames hold speech")
+        frames = add_deltas(values, self)
+        is_long = len(frames) > LONG_FRAMES
+        select = select_in_place if is_long else _select
+        centre = normalise_in_place if is_long else normalise
         if self.vad and self.cmn_voiced:
-            return normalise(add_deltas(values, self).compress(voiced, axis=0), self)
-        frames = normalise(add_deltas(values, self), self)
-        return frames.compress(voiced, axis=0) if self.vad else frames
+            return centre(select(frames, voiced), self)
+        frames = centre(frames, self)
+        return select(frames, voiced) if self.vad else frames

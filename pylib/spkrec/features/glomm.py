@@ -12,9 +12,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from spkrec.errors import NoSpeechError
 from spkrec.features.linear_prediction import durbin
+from spkrec.features.pieces import Piece, Samples, aligned_pieces, is_long, joined
 from spkrec.features.pitch import Analysis, PitchSettings, analyse, parabola_top
 from spkrec.features.spectrum import EPSILON, Frames
 from spkrec.numerics.arrays import Array
+from spkrec.numerics.threads import ordered_map
 from spkrec.settings import setting
 
 _LEAST_SPACING = 0.6  # periods
@@ -130,6 +132,21 @@ def find_pulses(samples: Array, settings: PulseSettings) -> Pulses:
     return Pulses(times + offsets, shapes, log_energy[frames[kept]])
 
 
-def glomm(samples: Array, settings: PulseSettings) -> Frames:
+def glomm(samples: Samples, settings: PulseSettings) -> Frames:
     """A row per pulse, not per frame."""
-    return Frames(*find_pulses(samples, settings)[1:])
+    if not is_long(samples):
+        return Frames(*find_pulses(samples[:], settings)[1:])
+
+    def of_piece(piece: Piece) -> Frames | None:
+        try:
+            times, shapes, log_energy = find_pulses(samples[piece.padded], settings)
+        except NoSpeechError:
+            return None
+        is_own = (piece.own.start <= times) & (times < piece.own.stop)
+        return Frames(shapes[is_own], log_energy[is_own])
+
+    parts = aligned_pieces(len(samples), settings.window_samples // 2, settings.rate)
+    pulses = joined(filter(None, ordered_map(of_piece, parts)))
+    if not len(pulses.values):
+        raise NoSpeechError("no voiced frames")
+    return pulses

@@ -8,6 +8,7 @@ import numpy as np
 
 from spkrec.errors import NoSpeechError, require
 from spkrec.features.fbank import log_fbank
+from spkrec.features.pieces import Samples
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings
 from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
 from spkrec.features.steady_frames import steady_frames
@@ -76,8 +77,9 @@ class NetworkFrontEnd:
         normalised: Array = frames - frames.mean(axis=-2, keepdims=True) if self.subtract_mean else frames
         return normalised
 
-    def analyse(self, utterances: Sequence[Array]) -> list[Frames]:
+    def analyse(self, audio: Sequence[Samples]) -> list[Frames]:
         """Each utterance's frames of speech, which may be none."""
+        utterances = [samples[:] for samples in audio]
         every = list(map(self.filter_banks, utterances))
         if self.detector is None:
             return every

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spkrec.features.mfcc import CepstrumSettings, liftered_dct
+from spkrec.features.pieces import Samples, in_pieces
 from spkrec.features.spectrum import EPSILON, Frames, from_spectra, mel_filters
 from spkrec.features.vad import VadSettings, voiced_frames
 from spkrec.numerics.arrays import Array
@@ -23,16 +24,23 @@ class RootSettings(VadSettings, CepstrumSettings):
     )
 
 
-def rcc(samples: Array, settings: RootSettings) -> Frames:
-    """DCT of (E_b / (g·mean(E_b)^levelling))^p / p, where g brings the speech's mean over bands to 1."""
+@in_pieces
+def _band_energies(samples: Array, settings: RootSettings) -> Frames:
     filters = mel_filters(settings)
-    bands, log_energy = from_spectra(samples, settings, lambda block: block.values @ filters)
+    return from_spectra(samples, settings, lambda block: block.values @ filters)
+
+
+def rcc(samples: Samples, settings: RootSettings) -> Frames:
+    """DCT of (E_b / (g·mean(E_b)^levelling))^p / p, where g brings the speech's mean over bands to 1."""
+    bands, log_energy = _band_energies(samples, settings)
     np.maximum(bands, EPSILON, out=bands)
     voiced = voiced_frames(log_energy, settings)
     shares = (voiced / voiced.sum() if voiced.any() else np.full(len(voiced), 1 / len(voiced))).astype("f4")
     means = shares @ bands
     gains = means**-settings.root_levelling
     bands *= gains / np.mean(means * gains)
-    roots = np.exp(np.log(bands, out=bands) * np.float32(settings.root_power))
-    cepstra = roots @ liftered_dct(settings) / np.float32(settings.root_power)
+    logs = np.log(bands, out=bands)
+    logs *= np.float32(settings.root_power)
+    cepstra = np.exp(logs, out=logs) @ liftered_dct(settings)
+    cepstra /= np.float32(settings.root_power)
     return Frames(settings.with_energy(cepstra, log_energy - shares @ log_energy), log_energy)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
 from typing import IO
 
@@ -16,6 +16,7 @@ from spkrec.io.containers import WavLayout, check_size, wav_layout, without_id3
 from spkrec.io.decoder import BLOCK_SAMPLES, Block, Decoder, check_duration, checked_rate
 from spkrec.io.decoder import RATES as RATES
 from spkrec.io.files import open_file, reading
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.settings import Settings, setting
 
@@ -124,7 +125,7 @@ def _mono_blocks(blocks: Iterable[Block], channel: int) -> Iterator[Block]:
     mixer, seconds = _Mixer(), 0.0
     for samples, rate in blocks:
         channels = samples.shape[1]
-        require(channel < channels, f"--channel={channel}, but it has {channels}, counted from 0")
+        require(channel < channels, f"{named('channel', channel)}, but it has {channels}, counted from 0")
         seconds += len(samples) / checked_rate(rate)
         check_duration(seconds)
         energy = _checked_energy(samples)
@@ -171,16 +172,9 @@ def read_blocks(
 
 
 def decode(stream: IO[bytes], rate: int, settings: AudioSettings) -> Array:
-    """All of `read_blocks`, in memory."""
-    blocks = read_blocks(stream, rate, settings, sys.maxsize)
-    first = next(blocks, np.empty(0, np.float32))
-    second = next(blocks, None)
-    if second is None:
-        return first
-    samples = bytearray()  # grows in place, where joining blocks would need twice the memory
-    for block in chain([first, second], blocks):
-        samples += block.data
-    return np.frombuffer(samples, first.dtype)
+    """All of `read_blocks`, in memory. For audio of any length, see `load_samples`."""
+    blocks = list(read_blocks(stream, rate, settings, sys.maxsize))
+    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks or [np.empty(0, np.float32)])
 
 
 def stored_rate(stream: IO[bytes]) -> int:

@@ -1,6 +1,6 @@
 """Kaldi's objects to and from bytes. The only module that touches kaldiio.
 
-kaldiio writes plain objects and handles the evenly compressed ones. It gets only bytes whose type and size
+kaldiio writes small plain objects and codes evenly compressed ones. It gets only bytes whose type and size
 have been checked here, and never sees a pickle. Its codec for speech features is several times slower than
 Kaldi's, so quartiles.py stands in for that.
 """
@@ -8,6 +8,7 @@ Kaldi's, so quartiles.py stands in for that.
 import io
 import struct
 from codecs import BOM_UTF16_LE
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO
 
@@ -17,11 +18,12 @@ from kaldiio.compression_header import GlobalHeader
 
 from spkrec.errors import SpkrecError, require
 from spkrec.io import quartiles
-from spkrec.numerics.arrays import Array
+from spkrec.numerics.arrays import Array, spans
 
 MAX_OBJECT_BYTES = 1 << 32
 MAX_KEY_BYTES = 4096
 _PIECE_BYTES = 1 << 24
+_BLOCK_VALUES = 1 << 20
 _BINARY = b"\0B"
 _VECTORS: dict[bytes, np.dtype] = {b"FV ": np.dtype("<f4"), b"DV ": np.dtype("<f8")}
 _MATRICES: dict[bytes, np.dtype] = {b"FM ": np.dtype("<f4"), b"DM ": np.dtype("<f8")}
@@ -154,44 +156,70 @@ def read_object(stream: IO[bytes], *, binary: bool = False, text_type: type = np
     return _tidied(_read_binary(stream))
 
 
-def _as_text(array: Array) -> str:
+def _row_blocks(matrix: Array) -> Iterator[Array]:
+    """A long recording's features are written a block at a time, since a copy would double the memory."""
+    rows = max(1, _BLOCK_VALUES // max(1, matrix.shape[1]))
+    return (matrix[block] for block in spans(len(matrix), rows))
+
+
+def _as_text(array: Array) -> Iterator[str]:
     if array.dtype.kind == "i":
-        return "".join(f"{value} " for value in array.tolist()) + "\n"
+        yield "".join(f"{value} " for value in array.tolist()) + "\n"
+        return
     row = ("%.9g " if array.dtype == np.float32 else "%.17g ") * array.shape[-1]
     if array.ndim == 1 or not array.size:
-        return f" [ {row % tuple(array.tolist()) if array.size else ''}]\n"
-    return " [" + "".join("\n  " + row % tuple(values) for values in array.tolist()) + "]\n"
+        yield f" [ {row % tuple(array.tolist()) if array.size else ''}]\n"
+        return
+    yield " ["
+    for block in _row_blocks(array):
+        yield "".join("\n  " + row % tuple(values) for values in block.tolist())
+    yield "]\n"
 
 
 @np.errstate(all="ignore")
 def _write_compressed(stream: IO[bytes], matrix: Array, method: int) -> None:
-    columns = np.ascontiguousarray(matrix.T, np.float32)
-    header = GlobalHeader.compute(columns.T, method)
-    if header.type != "CM":
-        matio.write_array(stream, columns.T, compression_method=method)
-        return
-    levels = quartiles.rising(header.float_to_uint(quartiles.quantiles(columns)))
+    matrix = matrix.astype(np.float32, copy=False)
+    header = GlobalHeader.compute(matrix, method)
     stream.write(_BINARY)
     header.write(stream)
-    stream.write(levels.tobytes() + quartiles.encode(columns, header.uint_to_float(levels)).tobytes())
+    if header.type != "CM":
+        stream.writelines(header.float_to_uint(block).tobytes() for block in _row_blocks(matrix))
+        return
+    codes = []
+    for block in _row_blocks(matrix.T):
+        columns = np.ascontiguousarray(block)
+        levels = quartiles.rising(header.float_to_uint(quartiles.quantiles(columns)))
+        stream.write(levels.tobytes())
+        codes.append(quartiles.encode(columns, header.uint_to_float(levels)).tobytes())
+    stream.writelines(codes)
+
+
+def _write_large(stream: IO[bytes], matrix: Array) -> None:
+    token = b"FM " if matrix.dtype == np.float32 else b"DM "
+    stream.write(_BINARY + token + struct.pack("<bibi", 4, len(matrix), 4, matrix.shape[1]))
+    stream.writelines(block.astype(_MATRICES[token], copy=False).tobytes() for block in _row_blocks(matrix))
 
 
 def write_object(stream: IO[bytes], array: Array, *, text: bool = False, compression: int = 0) -> None:
     """`compression` is one of Kaldi's methods (1 to 7), or 0 for none. It applies to binary matrices."""
     array = _tidied(array)
     if text:
-        stream.write(_as_text(array).encode())
+        stream.writelines(part.encode() for part in _as_text(array))
     elif array.dtype.kind == "i":
         items = np.empty(1 + len(array), _SIZED_INTEGER)
         items["size"], items["value"] = 4, np.append(len(array), array)
         stream.write(_BINARY + items.tobytes())
     elif compression and array.ndim == 2 and array.size:
         _write_compressed(stream, array, compression)
+    elif array.ndim == 2 and array.size > _BLOCK_VALUES:
+        _write_large(stream, array)
     else:
         matio.write_array(stream, array)
 
 
 def is_finite(array: Array) -> bool:
+    if array.ndim == 2 and array.size > _BLOCK_VALUES:
+        return all(np.isfinite(block).all() for block in _row_blocks(array))
     # A search of the bytes starts several times faster than `all`, which tells on a table of short vectors.
     return 0 not in np.isfinite(array).tobytes("A")
 

@@ -45,7 +45,7 @@ def _opened(file: Excerpt) -> Iterator[Any]:
                     stream.discard = av.stream.Discard.all
             yield audio
     except av.FFmpegError as error:
-        raise SpkrecError(f"truncated, corrupt, or not audio or video ({error.strerror})") from None
+        raise SpkrecError(f"corrupt, truncated, or not audio or video ({error.strerror})") from None
 
 
 def _format_of(audio: Any) -> str:

@@ -8,10 +8,13 @@ from contextlib import AbstractContextManager
 from typing import IO, NamedTuple
 
 from spkrec.errors import SpkrecError, error_context, require, some
-from spkrec.io.audio import AudioSettings, decode, open_audio
+from spkrec.features.pieces import Samples
+from spkrec.io.audio import AudioSettings, open_audio
 from spkrec.io.codec import read_exactly
+from spkrec.io.datadir import DataDir
 from spkrec.io.files import exists, fetching_ahead, is_input_pipe, open_file
 from spkrec.io.overwriting import protect
+from spkrec.io.samples import load_samples, stretch
 from spkrec.io.segments import Segment
 from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import parse_location, parse_specifier
@@ -44,8 +47,25 @@ class Recording(NamedTuple):
         return io.BytesIO(source)
 
     def read(self, rate: int, settings: AudioSettings) -> Array:
+        return self.load(rate, settings)[:]
+
+    def load(self, rate: int, settings: AudioSettings) -> Samples:
         with self.opened() as stream:
-            return decode(stream, rate, settings)
+            return load_samples(stream, rate, settings)
+
+    def cut(self, key: str, whole: Samples, rate: int) -> Samples:
+        """One of its utterances, from what `load` gave."""
+        segment = self.utterances[key]
+        return stretch(whole, segment.samples(len(whole), rate)) if segment else whole
+
+
+def recordings_of(data: DataDir) -> list[Recording]:
+    """A data directory's utterances, grouped so that each recording is decoded once."""
+    utterances: dict[str, dict[str, Segment | None]] = {}
+    for key in data.speaker_of:
+        line = data.files.get("segments", {}).get(key)
+        utterances.setdefault(data.recording_of(key), {})[key] = Segment.parse(line) if line else None
+    return [Recording(key, data.files["wav.scp"][key], parts) for key, parts in utterances.items()]
 
 
 def _read_wav_entry(stream: IO[bytes]) -> bytes:

@@ -12,6 +12,7 @@ options and stores no audio.
 
 import os
 import re
+from functools import partial
 from hashlib import blake2b
 
 from spkrec.errors import error_context, require
@@ -20,6 +21,7 @@ from spkrec.io.audio import AudioSettings
 from spkrec.io.audio_writer import write_wav
 from spkrec.io.datadir import DataDir, read_data
 from spkrec.io.recordings import Recording, Recordings
+from spkrec.io.samples import transformed
 from spkrec.log import progress, say
 from spkrec.numerics.threads import ordered_map
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -67,12 +69,12 @@ def run(args: Args) -> None:
 
     def copy(recording: Recording) -> dict[str, str]:
         with error_context(f"{recordings.name}: key {recording.key}"):
-            whole = recording.read(rate, audio_settings)
+            whole = recording.load(rate, audio_settings)
         seconds = {}
-        for key, segment in recording.utterances.items():
+        for key in recording.utterances:
             with error_context(f"{segments}: key {key}"):
-                part = whole[segment.samples(len(whole), rate)] if segment else whole
-            samples = augmentation.apply(key, part, rate)
+                part = recording.cut(key, whole, rate)
+            samples = transformed(part, partial(augmentation.apply, key, rate=rate))
             write_wav(paths[key_of[key]], samples, rate)
             seconds[key_of[key]] = f"{len(samples) / rate:.3f}"
         return seconds

@@ -8,7 +8,7 @@ the band apply. An utterance with no voiced frames is lost. See also compute-fea
 """
 
 from spkrec.features.glomm import PulseSettings, glomm
-from spkrec.tools.common.audio_tools import add_audio_tables, map_feature
+from spkrec.tools.common.audio_tools import add_audio_tables, map_any_length
 from spkrec.tools.common.options import Args, Parser, from_args
 
 
@@ -18,4 +18,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    map_feature(args, glomm, from_args(PulseSettings, args))
+    map_any_length(args, glomm, from_args(PulseSettings, args))
