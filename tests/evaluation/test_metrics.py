@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import isotonic_regression
 from scipy.special import xlogy
 
 from spkrec.evaluation.intervals import error_share, verification
@@ -103,13 +102,21 @@ def test_bad_trials_and_scores(spkrec, changes, cause):
     assert cause in evaluate(spkrec.fails, **changes)
 
 
-def test_min_cllr_of_many_curves_agrees_with_scipy_s_isotonic_regression():
+def test_min_cllr_of_many_curves_agrees_with_the_min_max_formula_of_isotonic_regression():
     random = np.random.default_rng(0)
     targets, others = random.poisson([[np.linspace(0, 3, 300)] * 5, [np.linspace(4, 0, 300)] * 5])
     found = min_cllr(*rates_from_counts(targets, others))
     for value, one, other in zip(found, targets, others, strict=True):
         one, other = (side[one + other > 0] / side.sum() for side in (one, other))
-        chances = isotonic_regression(one / (one + other), weights=one + other).x
+        hits, totals = (np.append(0, np.cumsum(side)) for side in (one, one + other))
+        chances = np.array(
+            [
+                ((hits[at + 1 :] - hits[: at + 1, None]) / (totals[at + 1 :] - totals[: at + 1, None]))
+                .min(axis=1)
+                .max()
+                for at in range(len(one))
+            ]
+        ).clip(0, 1)
         assert value == pytest.approx(-(xlogy(one, chances) + xlogy(other, 1 - chances)).sum() / np.log(4))
 
 

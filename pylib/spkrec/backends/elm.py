@@ -8,7 +8,7 @@ from spkrec.backends.closed_set import places_among
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.errors import require
 from spkrec.numerics.arrays import Array, spans
-from spkrec.numerics.ridge import inverse_factor, ridge_solution, typical_length
+from spkrec.numerics.ridge import penalised_solve, typical_length
 
 _BLOCK_VECTORS = 2048
 
@@ -43,11 +43,11 @@ def train_elm(data: LabelledEmbeddings, units: int, ridge: float, seed: int) -> 
     biases = random.normal(size=units)
     if len(data.labels) < units:
         hidden, wanted = _activations(data.vectors, weights, biases), np.eye(len(data.speakers))[data.labels]
-        return Elm(weights, biases, ridge_solution(hidden, wanted, ridge * units).T, data.speakers)
+        duals = penalised_solve(hidden @ hidden.T, ridge * units, wanted)  # the smaller system
+        return Elm(weights, biases, duals.T @ hidden, data.speakers)
     gram, sums = np.zeros((units, units)), np.zeros((len(data.speakers), units))
     for block in spans(len(data.labels), _BLOCK_VECTORS):
         hidden = _activations(data.vectors[block], weights, biases)
         gram += hidden.T @ hidden
         np.add.at(sums, data.labels[block], hidden)
-    factor = inverse_factor(gram, ridge * units)
-    return Elm(weights, biases, sums @ factor.T @ factor, data.speakers)
+    return Elm(weights, biases, penalised_solve(gram, ridge * units, sums.T).T, data.speakers)

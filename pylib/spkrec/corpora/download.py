@@ -2,11 +2,9 @@
 
 import hashlib
 import os
-import shutil
 import tarfile
 from functools import partial
 from http.client import HTTPException
-from pathlib import PurePosixPath
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -53,18 +51,16 @@ def unpack(archive: str, folder: str) -> None:
     total = 0
     try:
         with tarfile.open(archive, "r|gz") as members:
+            # Debian 12's Python, 3.11.2, has no filter, so the check below must be enough by itself.
+            members.extraction_filter = getattr(tarfile, "data_filter", None)
             for member in members:
-                name, total = PurePosixPath(member.name), total + member.size
-                is_safe = (
-                    (member.isfile() or member.isdir()) and not name.is_absolute() and ".." not in name.parts
-                )
+                total += member.size
+                require(total <= MAX_BYTES, f"{archive}: it unpacks to more than the limit of 200 GiB")
+                is_inside = not member.name.startswith("/") and ".." not in member.name.split("/")
+                is_safe = is_inside and (member.isfile() or member.isdir())
                 require(
                     is_safe, f"{archive}: refused, since {member.name} is a link or lies outside the corpus"
                 )
-                require(total <= MAX_BYTES, f"{archive}: it unpacks to more than the limit of 200 GiB")
-                if content := members.extractfile(member):
-                    os.makedirs(os.path.join(folder, name.parent), exist_ok=True)
-                    with open(os.path.join(folder, name), "wb") as file:
-                        shutil.copyfileobj(content, file)
+                members.extract(member, folder, set_attrs=False)
     except (tarfile.TarError, EOFError) as error:
         raise SpkrecError(f"{archive}: not a whole .tar.gz archive ({error})") from None

@@ -86,24 +86,23 @@ def logarithmic_costs(llrs: Array, target: Array) -> Array:
     return bits
 
 
-def min_cllr(miss: Array, false_alarm: Array) -> Array:
-    """Cllr after the best monotonic map of the scores, for each curve on the last axis.
+def _least_cllr(targets: Array, others: Array) -> float:
+    """From each kind of trial's shares in rising score bins."""
+    from scipy.optimize import isotonic_regression
 
-    Adjacent violators are pooled in rounds, for all curves at once: SciPy takes longer than that to import.
-    """
-    targets, others = np.atleast_2d(np.diff(miss), -np.diff(false_alarm))
     used = targets + others > 0
-    curve, targets, others = used.nonzero()[0], targets[used], others[used]
-    while True:
-        chances = targets / (targets + others)
-        pools = np.flatnonzero((np.diff(chances, prepend=0) > 0) | (np.diff(curve, prepend=-1) > 0))
-        if len(pools) == len(curve):
-            break
-        curve, targets, others = curve[pools], np.add.reduceat(targets, pools), np.add.reduceat(others, pools)
-    bits = targets * np.log2(chances.clip(1e-300)) + others * np.log2((1 - chances).clip(1e-300))
-    return np.where(used.any(axis=1), np.bincount(curve, -bits / 2, len(used)), np.nan).reshape(
-        miss.shape[:-1]
-    )
+    if not used.any():  # a resample that lacks one kind of trial
+        return np.nan
+    targets, others = targets[used], others[used]
+    chances = isotonic_regression(targets / (targets + others), weights=targets + others).x
+    bits = targets @ np.log2(chances.clip(1e-300)) + others @ np.log2((1 - chances).clip(1e-300))
+    return float(0 - bits / 2)
+
+
+def min_cllr(miss: Array, false_alarm: Array) -> Array:
+    """Cllr after the best monotonic map of the scores, for each curve on the last axis."""
+    curves = zip(*np.atleast_2d(np.diff(miss), -np.diff(false_alarm)), strict=True)
+    return np.array([_least_cllr(*curve) for curve in curves]).reshape(miss.shape[:-1])
 
 
 def ranks_in_matrix(scores: Array, truth: Array) -> Array:

@@ -25,15 +25,28 @@ def gram_for_solving(rows: Array, penalty: float, *, rough: bool) -> tuple[Array
 
 
 def inverse_factor(matrix: Array, diagonal: Array | float) -> Array:
-    """K with KᵀK = (matrix + diag(diagonal))⁻¹."""
+    """K with KᵀK = (matrix + diag(diagonal))⁻¹, for LDRL's innermost loop, which needs K itself."""
     shifted = matrix.copy()
     shifted[np.diag_indices(len(matrix))] += diagonal
     factor: Array = inverse_cholesky(shifted[None])[0]
     return factor
 
 
+def penalised_solve(gram: Array, penalty: float, right: Array) -> Array:
+    """(gram + penalty·I)⁻¹·right. It overwrites the Gram matrix."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    gram[np.diag_indices(len(gram))] += penalty
+    factor = cho_factor(gram.T, overwrite_a=True, check_finite=False)  # the transpose spares a copy
+    solution: Array = cho_solve(factor, right, check_finite=False)
+    return solution
+
+
 def ridge_solution(basis: Array, target: Array, penalty: float, *, rough: bool = False) -> Array:
-    """The S that minimises ‖Z − BS‖² + penalty·‖S‖², through the smaller of BᵀB and BBᵀ."""
+    """The S that minimises ‖Z − BS‖² + penalty·‖S‖², through the smaller of BᵀB and BBᵀ.
+
+    This is in LDRL's loop. With `penalised_solve` here, training took 1.3 to 1.8 times as long.
+    """
     is_wide = basis.shape[1] > len(basis)
     gram, rows = gram_for_solving(basis if is_wide else basis.T, penalty, rough=rough)
     factor = inverse_factor(gram, penalty)
