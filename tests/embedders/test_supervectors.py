@@ -1,3 +1,5 @@
+import shlex
+
 import numpy as np
 import pytest
 
@@ -70,7 +72,7 @@ def test_streaming_pca_agrees_with_an_exact_svd(spkrec, corpus, blocks, standard
 
 def test_jobs_give_the_same_pca_as_one_process(spkrec, corpus):
     spkrec("train-supervector-pca", "--rank=5", "--iterations=2", "ubm", "scp:stats.scp", "one")
-    jobs = [f"--cmd={ROOT}/utils/run_local", "--nj=2"]
+    jobs = [f"--cmd={shlex.quote(str(ROOT / 'utils/run_local'))}", "--nj=2"]
     spkrec("train-supervector-pca", "--rank=5", "--iterations=2", *jobs, "ubm", "scp:stats.scp", "two")
     one, two = (load_model(name, SupervectorPca) for name in ("one", "two"))
     np.testing.assert_allclose(two.directions, one.directions, atol=1e-4)

@@ -15,6 +15,7 @@ from spkrec.evaluation.metrics import (
     min_detection_cost,
     rates_from_counts,
 )
+from spkrec.io.text import write_lines
 
 TIED_SCORES = st.lists(st.integers(0, 6), min_size=1, max_size=20)
 TRIALS = "a t1 target\nb t1 nontarget\na t2 nontarget\nb t2 target\n"
@@ -76,6 +77,8 @@ def test_a_tie_for_first_is_an_error(spkrec):
             + TRIALS.replace("\n", "\r\n\r\n").replace(" ", "\t").replace("target", "Target")
         },
         {"trials": "1 a t1\n0 b t1\n0 a t2\n1 b t2"},
+        {"trials": "enrol,test,label\n" + TRIALS.replace(" ", ",")},
+        {"scores": "file1;file2;score\n" + SCORES.replace(" ", ";").replace(".", ",")},
         {"scores": "".join(reversed(SCORES.splitlines(True))) + "c t9 7\n"},
     ],
 )
@@ -89,12 +92,11 @@ def test_other_spellings_and_orders_give_the_same_figures(spkrec, changes):
         ({"scores": SCORES.replace("b t1 1\n", "")}, "no score for the trial `b t1`"),
         ({"scores": SCORES.replace(" 1\n", " nan\n")}, "scores:2: the score 'nan'"),
         ({"scores": SCORES.replace("a t2 0.5", "a t2 0,5")}, "scores:3: the score '0,5'"),
-        ({"trials": "a t1\ntarget b t1 nontarget\n"}, "trials:1: expected"),
+        ({"trials": "a t1\ntarget b t1 nontarget\n"}, "trials:2: expected 2 fields"),
         ({"scores": SCORES + "a t1 3\n"}, "two different scores"),
         ({"scores": ""}, "4 of 4 trials have none"),
         ({"trials": TRIALS + "\na t1 maybe\n"}, "trials:6: the label 'maybe'"),
         ({"trials": TRIALS + "a t1 nontarget\n"}, "listed twice"),
-        ({"trials": "a,t1,target\n"}, "trials:1: expected"),
         ({"trials": "a t1 target\n"}, "both target and non-target"),
     ],
 )
@@ -130,3 +132,34 @@ def test_evaluate_gives_the_same_values_with_and_without_intervals(spkrec):
     )
     assert plain.splitlines() == [" ".join(line.split()[:2]) for line in wide.splitlines()]
     assert len(plain.splitlines()) == 7
+
+
+def test_no_errors_give_about_the_exact_binomial_interval():
+    exact = 100 * (1 - 0.025 ** (1 / 59))
+    assert error_share(np.zeros(59), np.arange(59)).interval() == pytest.approx((0, exact), abs=0.3)
+    assert error_share(np.ones(59), np.arange(59)).interval() == pytest.approx((100 - exact, 100), abs=0.3)
+    target = np.arange(590) % 10 == 0
+    figures = verification(20.0 * target - 10, target, np.arange(590) // 10, Costs(), calibrated=True)
+    assert figures["eer"].interval() == pytest.approx((0, exact), abs=0.6)
+    assert all(figures[name].interval()[1] > exact / 100 for name in ("min_dcf", "act_dcf"))
+
+
+@pytest.mark.parametrize(
+    ("form", "pairs"), [("id{0:02}/video/{1}.wav", 60), ("id{0:02}-video-{1}", 60), ("{2:04}", 2000)]
+)
+def test_intervals_on_pairs_of_utterances_resample_speakers(spkrec, form, pairs):
+    """Sparse lists need their keys to tell the speakers; dense ones do not."""
+    random = np.random.default_rng(0)
+    keys = [[form.format(who, number, 100 * who + number) for number in range(15)] for who in range(12)]
+    gaps, lines = random.uniform(0, 5, 12), {}
+    for who, one, other in random.integers(0, [12, 15, 15], (pairs, 3)):
+        lines[f"{keys[who][one]} {keys[who][other - 1]}"] = 1, random.normal(gaps[who])
+        lines[f"{keys[who - 1][one]} {keys[who][other]}"] = 0, random.normal()
+    write_lines("trials", (f"{own} {pair}" for pair, (own, _) in lines.items()))
+    write_lines("scores", (f"{pair} {score}" for pair, (_, score) in lines.items()))
+    write_lines("utt2spk", (f"{key} s{who:02}" for who, own in enumerate(keys) for key in own))
+    told = spkrec("evaluate", "--intervals", "--utt2spk=utt2spk", "trials", "scores")
+    inferred = spkrec("evaluate", "--intervals", "trials", "scores")
+    assert "resample 12 speakers" in spkrec.log
+    ends = [np.array(text.split()[1:4], float) for text in (inferred, told)]
+    np.testing.assert_allclose(*ends, atol=1)

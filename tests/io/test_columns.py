@@ -25,7 +25,7 @@ def test_words_are_numbered_in_order_even_when_hashes_collide(monkeypatch, hash_
     gaps, ends = [" ", "\t", "  ", " \u00a0"], ["\n", "\r\n", " \n", "\n\n\t", "\r", "\n\ufeff"]
     text = "".join(random.choice(part) for _ in range(2000) for part in (words, gaps, words, ends)) + "a b"
     Path("text").write_bytes(text.encode("utf-8-sig"))
-    blocks = list(columns.read_columns("text", "one two"))
+    blocks = list(columns.read_columns("text", "one two", [2]))
     assert len(blocks) > 10
     for index in range(2):
         expected, code_of = text.replace("\ufeff", "").split()[index::2], defaultdict(count().__next__)
@@ -38,12 +38,12 @@ def test_words_are_numbered_in_order_even_when_hashes_collide(monkeypatch, hash_
 def test_a_line_of_another_length_is_named(bad):
     Path("text").write_text("a b\n\n" * 1000 + f"{bad}\na b\n")
     with pytest.raises(SpkrecError, match="text:2001: expected `one two`"):
-        list(columns.read_columns("text", "one two"))
+        list(columns.read_columns("text", "one two", [2]))
 
 
 def test_a_word_knows_its_line():
     Path("text").write_text("\n" + "a b\n\n" * 1000)
-    blocks = columns.read_columns("text", "one two")
+    blocks = columns.read_columns("text", "one two", [2])
     places = [first.place(row) for first, _ in blocks for row in range(len(first.starts))]
     assert places == [f"text:{number}" for number in range(2, 2002, 2)]
 
@@ -60,7 +60,7 @@ def test_numbers_are_read_exactly_as_float_reads_them():
     words += ["+1", ".5", "-.5", "5.", "007", "1E3", "inf", "999999999999999", "9999999999999999"]
     bad = ["-", ".", "1.2.3", "1-2", "--1", "1,5", "é", "1" * 15 + "x", "1" * 16 + "x"]
     Path("text").write_text("\n".join(words + bad), "utf-8")
-    found = np.concatenate([column.numbers() for (column,) in columns.read_columns("text", "one")])
+    found = np.concatenate([column.numbers() for (column,) in columns.read_columns("text", "one", [1])])
     np.testing.assert_array_equal(found, [*map(float, words), *[np.nan] * len(bad)])
 
 

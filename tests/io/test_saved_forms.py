@@ -78,6 +78,16 @@ def test_ordinary_forms_give_the_same_result(form):
     assert read_everything() == expected
 
 
+@pytest.mark.parametrize(
+    "change", [quoted, lambda text: text.replace(" ", ","), lambda text: text.replace(" ", "; ")]
+)
+def test_a_spreadsheet_s_lists_give_the_same_result(change):
+    save()
+    expected = read_everything()
+    save(**{name: change(FILES[name]) for name in (*DATA, "trials", "scores", "table.scp")})
+    assert read_everything() == expected
+
+
 @pytest.mark.parametrize("name", [name for name in FILES if name not in ("one", "recipe.conf")])
 def test_utf_16_is_named(name):
     save(**{name: ("\ufeff" + FILES[name]).encode("utf-16-le")})
@@ -89,7 +99,7 @@ def test_utf_16_is_named(name):
     ("name", "change", "cause"),
     [
         *((name, decomposed, "accents are encoded") for name in (*DATA, "scores")),
-        *((name, quoted, "quotation marks") for name in ("wav.scp", "utt2spk", "spk2utt", "utt2session")),
+        ("utt2spk", lambda text: text.replace("bob1", '"bob1"'), "quotation marks"),
         ("utt2spk", lambda text: text.replace("bob1", "Bob1"), "Bob1 and bob1 differ only in letter case"),
         ("wav.scp", lambda text: text.replace("rb", "rb\u200b"), "an invisible character"),
         ("utt2spk", lambda text: text.replace("2 zoë", decomposed("2 zoë")), "a speaker has two spellings"),

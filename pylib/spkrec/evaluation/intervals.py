@@ -1,6 +1,10 @@
 """Figures with 95% intervals, by resampling the tests' speakers.
 
 The resamples depend only on the number of speakers, so two systems' replicates are paired.
+
+Resampling alone cannot draw an error that never happened, and would give no errors the interval [0, 0]. So
+half of the replicates get one more test that fails, and the others one that passes, with a random weight.
+With no errors in n tests, the upper end is then 3.7 / (n + 3.7), close to Clopper and Pearson's exact one.
 """
 
 from collections.abc import Iterator
@@ -51,6 +55,12 @@ def _resamples(speakers: int) -> Iterator[tuple[slice, Array]]:
         yield block, random.multinomial(drawn, np.full(size, 1 / size)).astype(np.float64)
 
 
+def _unseen_tests() -> tuple[Array, Array]:
+    """Each replicate's weights for the extra failure and the extra pass: an exponential's upper quantiles."""
+    shares = (np.arange(REPLICATES) + 0.5) / REPLICATES
+    return -np.log1p(-shares) * (shares > 0.5), -np.log(shares) * (shares < 0.5)
+
+
 def _resampled_counts(
     speaker: Array, bins: Array, speakers: int, size: int, weights: Array | None = None
 ) -> Array:
@@ -69,8 +79,10 @@ def error_share(errors: Array, speaker: Array, attempts: Array | None = None) ->
     attempts = np.ones(len(errors)) if attempts is None else attempts
     bins, weights = np.repeat([0, 1], len(errors)), np.concatenate([errors, attempts])
     wrong, total = _resampled_counts(np.tile(speaker, 2), bins, speaker.max() + 1, 2, weights).T
+    failure, success = np.multiply(_unseen_tests(), attempts.mean() * (total > 0))
     with np.errstate(invalid="ignore"):
-        return Estimate(float(100 * errors.sum() / attempts.sum()), 100 * wrong / total)
+        replicates = 100 * (wrong + failure) / (total + failure + success)
+        return Estimate(float(100 * errors.sum() / attempts.sum()), replicates)
 
 
 def _decision_figures(llrs: Array, target: Array, speaker: Array, costs: Costs) -> dict[str, Estimate]:
@@ -83,7 +95,8 @@ def _decision_figures(llrs: Array, target: Array, speaker: Array, costs: Costs) 
         cells = 2 * speaker[rows] + ~truth
         own += np.hstack([np.bincount(cells, loss, 2 * speakers).reshape(-1, 2) for loss in losses])
     sums = np.vstack([own.sum(axis=0), sum(drawn @ own[block] for block, drawn in _resamples(speakers))])
-    errors, bits = sums[:, :2] / sums[:, 4:], sums[:, 2:4] / sums[:, 4:]
+    unseen = np.append(0, _unseen_tests()[0])[:, None] * (sums[:, 4:] > 0)
+    errors, bits = (sums[:, :2] + unseen) / (sums[:, 4:] + unseen), sums[:, 2:4] / sums[:, 4:]
     figures = {"act_dcf": detection_cost(errors[:, 0], errors[:, 1], costs), "cllr": bits.mean(axis=1)}
     return {name: Estimate(float(values[0]), values[1:]) for name, values in figures.items()}
 
@@ -110,6 +123,9 @@ def verification(
     if resample:
         bins = score_bins(scores, edges) + size * ~target
         counts = _resampled_counts(speaker, bins, speaker.max() + 1, 2 * size)
+        # The unseen errors are a target in the lowest bin, and a non-target in the highest.
+        counts[:, 0] += _unseen_tests()[0] * counts[:, :size].any(axis=1)
+        counts[:, -1] += _unseen_tests()[0] * counts[:, size:].any(axis=1)
     with np.errstate(invalid="ignore"):
         resampled = rates_from_counts(counts[:, :size], counts[:, size:])
         figures = {

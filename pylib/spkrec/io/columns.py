@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.errors import SpkrecError
-from spkrec.io.text import read_blocks
+from spkrec.io.text import read_list_blocks, wrong_fields
 from spkrec.numerics.arrays import Array
 
 _BLOCK_CHARACTERS = 1 << 21
@@ -98,10 +97,10 @@ def _number(word: str) -> float:
         return np.nan
 
 
-def read_columns(name: str, layout: str) -> Iterator[list[Column]]:
-    """Blocks of a file whose lines have as many words as `layout`, or none."""
-    count = len(layout.split())
-    for first_line, block in read_blocks(name, _BLOCK_CHARACTERS):
+def read_columns(name: str, layout: str, counts: Sequence[int]) -> Iterator[list[Column]]:
+    """Blocks of a file whose lines all have one of `counts` of words, or none. `layout` is for messages."""
+    count = 0
+    for first_line, block in read_list_blocks(name, _BLOCK_CHARACTERS):
         spaced = block if block.isascii() else _UNUSUAL_SPACE.sub(" ", block)
         text = b"".join([b"\n", spaced.encode(), b"\n", bytes(_WIDEST)])
         characters = np.frombuffer(text, np.uint8)
@@ -112,10 +111,11 @@ def read_columns(name: str, layout: str) -> Iterator[list[Column]]:
             line_ends = np.append(0, np.cumsum(lengths > 0))[line_ends]
             starts, lengths = starts[lengths > 0], lengths[lengths > 0]
         found = np.diff(line_ends)
+        if not count and found.any():
+            count = counts[np.argmax([np.count_nonzero(found == words) for words in counts])]
         for row in np.flatnonzero((found != count) & (found != 0))[:1]:
-            line = block.split("\n")[row]
-            fault = f"expected `{layout}`, separated by spaces or tabs, but found {line[:80]!r}"
-            raise SpkrecError(f"{name}:{first_line + row}: {fault}")
+            wanted = f"{count} fields, as on the other lines" if found[row] in counts else f"`{layout}`"
+            raise wrong_fields(name, first_line + row, wanted, block.split("\n")[row])
         if len(starts):
             yield [
                 Column(name, first_line, text, starts[index::count].copy(), lengths[index::count].copy())

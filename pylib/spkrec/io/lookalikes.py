@@ -18,6 +18,10 @@ _DIFFERENCES: dict[str, Callable[[str], str]] = {
     "quotation marks; save the file without them": lambda name: name.strip("\"'"),
     "an invisible character": lambda name: "".join(filter(str.isprintable, name)),
     "letter case": str.casefold,
+    "what follows a comma or a semicolon; separate the fields with tabs": (
+        lambda name: name.replace(";", ",").partition(",")[0]
+    ),
+    "leading zeros, which a spreadsheet drops": lambda name: name.lstrip("0"),
 }
 
 

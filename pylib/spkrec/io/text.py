@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from spkrec.errors import SpkrecError, require
 from spkrec.io.files import reading, writing
+from spkrec.io.sheets import as_plain_list
 
 MAX_LINE_CHARACTERS = 1 << 24
 _CHUNK_CHARACTERS = 1 << 18
@@ -35,15 +36,20 @@ def read_blocks(name: str, size: int) -> Iterator[tuple[int, str]]:
             text.detach()
 
 
-def read_chunks(name: str) -> Iterator[tuple[int, list[str]]]:
-    """Runs of lines, blank ones included, each with the number of its first line."""
-    return ((first, block.split("\n")) for first, block in read_blocks(name, _CHUNK_CHARACTERS))
+def read_list_blocks(name: str, size: int) -> Iterator[tuple[int, str]]:
+    """`read_blocks` for a list of fields, which a spreadsheet may have saved."""
+    return as_plain_list(read_blocks(name, size), name)
+
+
+def wrong_fields(name: str, number: int, wanted: str, line: str) -> SpkrecError:
+    advice = "; if it is a title or a header, delete it" if number == 1 else ""
+    return SpkrecError(f"{name}:{number}: expected {wanted}, but found {line.strip()[:80]!r}{advice}")
 
 
 def read_lines(name: str) -> Iterator[tuple[int, str]]:
     """Numbered lines, stripped, without the blank ones."""
-    for first, lines in read_chunks(name):
-        for number, line in enumerate(lines, first):
+    for first, block in read_blocks(name, _CHUNK_CHARACTERS):
+        for number, line in enumerate(block.split("\n"), first):
             if stripped := line.strip():
                 yield number, stripped
 
@@ -51,14 +57,13 @@ def read_lines(name: str) -> Iterator[tuple[int, str]]:
 def read_pairs(name: str, fields: int | None = None) -> Iterator[tuple[int, str, str]]:
     """Each line's number, key and the rest. `fields` is how many words the rest must have."""
     splits, count = (1, 2) if fields is None else (-1, 1 + fields)
-    for first, lines in read_chunks(name):
-        for number, line in enumerate(map(str.strip, lines), first):
+    for first, block in read_list_blocks(name, _CHUNK_CHARACTERS):
+        for number, line in enumerate(map(str.strip, block.split("\n")), first):
             if len(words := line.split(None, splits)) == count:
                 yield number, words[0], words[1] if count == 2 else " ".join(words[1:])
             elif words:
                 wanted = "a key and a value" if fields is None else f"{count} fields"
-                fault = f"expected {wanted}, separated by spaces or tabs, but found {line[:80]!r}"
-                raise SpkrecError(f"{name}:{number}: {fault}")
+                raise wrong_fields(name, number, f"{wanted}, separated by spaces or tabs", line)
 
 
 def read_map(name: str, fields: int | None = None) -> dict[str, str]:

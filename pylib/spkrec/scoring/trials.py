@@ -1,6 +1,6 @@
 """A list of trials, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Trials:
     model: Array  # per trial, an index into `models`
     test: Array
     target: Array
+    labelled: bool = True  # a blind list has no targets
 
     @classmethod
     def all_pairs(cls, speakers: list[str], speaker_of_test: dict[str, str]) -> "Trials":
@@ -35,7 +36,7 @@ class Trials:
         return len(self.target)
 
     def __getitem__(self, rows: slice | Array) -> "Trials":
-        return Trials(self.models, self.tests, self.model[rows], self.test[rows], self.target[rows])
+        return replace(self, model=self.model[rows], test=self.test[rows], target=self.target[rows])
 
     def name(self, row: int) -> str:
         return f"{self.models[self.model[row]]} {self.tests[self.test[row]]}"

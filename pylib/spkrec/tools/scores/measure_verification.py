@@ -11,7 +11,7 @@ from spkrec.evaluation.measurement_files import write_measurements
 from spkrec.evaluation.measurements import Measurement, measure_verification, speaker_indices
 from spkrec.evaluation.metrics import Costs
 from spkrec.io.text import read_map
-from spkrec.io.trials import read_scores, read_trials
+from spkrec.io.trials import read_labelled_trials, read_scores
 from spkrec.io.vectors import check_accounted_for
 from spkrec.tools.common.options import Args, Parser, from_args
 from spkrec.tools.common.scoring_tools import add_calibrated, add_systems, named_systems
@@ -26,7 +26,11 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    trials, speaker_of, costs = read_trials(args.trials), read_map(args.utt2spk, 1), from_args(Costs, args)
+    trials, speaker_of, costs = (
+        read_labelled_trials(args.trials),
+        read_map(args.utt2spk, 1),
+        from_args(Costs, args),
+    )
     check_accounted_for(trials.tests, speaker_of, set(), args.utt2spk)
     speaker = speaker_indices([speaker_of[key] for key in trials.tests])[trials.test]
     measurements = []

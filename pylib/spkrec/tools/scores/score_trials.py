@@ -29,7 +29,7 @@ _CELLS_AT_ONCE = 1 << 24
 def configure(parser: Parser) -> None:
     add_enrollment(parser)
     parser.operand("test", "table of test vectors")
-    parser.operand("trials", "lines of `model test target|nontarget`, or of `1|0 model test`")
+    parser.operand("trials", "lines of `model test`, with or without a label")
     parser.operand("scores", "gets lines of `model test score`, in the trials' order")
     parser.shard()
 

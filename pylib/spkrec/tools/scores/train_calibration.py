@@ -13,7 +13,7 @@ import numpy as np
 
 from spkrec.errors import error_context
 from spkrec.io.models import save_model
-from spkrec.io.trials import read_scores, read_trials
+from spkrec.io.trials import read_labelled_trials, read_scores
 from spkrec.log import say
 from spkrec.scoring.calibration import CalibrationSettings, train_calibration
 from spkrec.tools.common.options import Args, Parser, from_args
@@ -27,7 +27,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    settings, trials = from_args(CalibrationSettings, args), read_trials(args.trials)
+    settings, trials = from_args(CalibrationSettings, args), read_labelled_trials(args.trials)
     scores = np.array([read_scores(name, trials) for name in args.scores])
     with error_context(args.trials):
         calibration = train_calibration(scores, trials.target, settings)
