@@ -112,7 +112,7 @@ def read_columns(name: str, layout: str, counts: Sequence[int]) -> Iterator[list
             starts, lengths = starts[lengths > 0], lengths[lengths > 0]
         found = np.diff(line_ends)
         if not count and found.any():
-            count = counts[np.argmax([np.count_nonzero(found == words) for words in counts])]
+            count = counts[int(np.argmax([np.count_nonzero(found == words) for words in counts]))]
         for row in np.flatnonzero((found != count) & (found != 0))[:1]:
             wanted = f"{count} fields, as on the other lines" if found[row] in counts else f"`{layout}`"
             raise wrong_fields(name, first_line + row, wanted, block.split("\n")[row])

@@ -1,7 +1,7 @@
 """Kaldi data directories: read in any order, written in Kaldi's."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 
 from spkrec.errors import SpkrecError, error_context, require, some
@@ -11,6 +11,9 @@ from spkrec.io.segments import Segment
 from spkrec.io.text import read_map, read_pairs, write_map
 
 EMBEDDINGS = "embeddings.scp"
+LOST_EMBEDDINGS = f"{EMBEDDINGS}.lost"
+# What other toolkits' extractors call their scripts. They count only where there is no other source.
+EXTRACTORS_SCRIPTS = ("xvector.scp", "ivector.scp")
 # Each file's kind of key, and how many words its value has (None for the rest of the line).
 FILES: dict[str, tuple[str, int | None]] = {
     "wav.scp": ("recording", None),
@@ -20,7 +23,7 @@ FILES: dict[str, tuple[str, int | None]] = {
     "spk2gender": ("speaker", 1),
     "feats.scp": ("utterance", None),
     "vad.scp": ("utterance", None),
-    EMBEDDINGS: ("utterance", None),
+    **dict.fromkeys((EMBEDDINGS, LOST_EMBEDDINGS, *EXTRACTORS_SCRIPTS), ("utterance", None)),
     "utt2dur": ("utterance", 1),
     "utt2num_frames": ("utterance", 1),
     "utt2session": ("utterance", 1),
@@ -45,6 +48,11 @@ class DataDir:
     def speaker_of(self) -> dict[str, str]:
         return self.files["utt2spk"]
 
+    @property
+    def audio(self) -> dict[str, str]:
+        require("wav.scp" in self.files, "this needs audio, but the data directory has no wav.scp")
+        return self.files["wav.scp"]
+
     def recording_of(self, utterance: str) -> str:
         return self.files["segments"][utterance].split()[0] if "segments" in self.files else utterance
 
@@ -65,15 +73,24 @@ class DataDir:
             }
         )
 
+    def keys_by_file(self) -> dict[str, Set[str]]:
+        """What each file accounts for: a script of vectors does so for its lost ones too."""
+        keys: dict[str, Set[str]] = {name: values.keys() for name, values in self.files.items()}
+        lost = keys.pop(LOST_EMBEDDINGS, None)
+        if lost and EMBEDDINGS in keys:
+            keys[EMBEDDINGS] = keys[EMBEDDINGS] | lost
+        return keys
+
     def complete_utterances(self) -> list[str]:
         """The utterances that every file knows."""
-        tables = [values for name, values in self.files.items() if FILES[name][0] == "utterance"]
+        tables = [keys for name, keys in self.keys_by_file().items() if FILES[name][0] == "utterance"]
+        recordings = self.files.get("wav.scp")
         genders = self.files.get("spk2gender")
         return [
             key
             for key, speaker in self.speaker_of.items()
             if all(key in table for table in tables)
-            and self.recording_of(key) in self.files.get("wav.scp", self.speaker_of)
+            and (recordings is None or self.recording_of(key) in recordings)
             and (genders is None or speaker in genders)
         ]
 
@@ -84,7 +101,7 @@ class DataDir:
             path = os.path.join(folder, name)
             if name in files:
                 write_map(path, files[name])
-            elif os.path.exists(path):
+            elif name not in EXTRACTORS_SCRIPTS and os.path.exists(path):
                 os.remove(path)
 
 
@@ -99,8 +116,11 @@ def read_unchecked(folder: str, *, allow_repeats: bool = False) -> DataDir:
     require(os.path.isdir(folder), f"{folder}: no such folder")
     read = _read_without_repeats if allow_repeats else read_map
     paths = {name: path for name in FILES if exists(path := os.path.join(folder, name))}
-    for name in (EMBEDDINGS if EMBEDDINGS in paths else "wav.scp", "utt2spk"):
-        require(name in paths, f"{folder}: a data directory needs the file {name}")
+    if "wav.scp" in paths or EMBEDDINGS in paths:
+        paths = {name: path for name, path in paths.items() if name not in EXTRACTORS_SCRIPTS}
+    has_source = not paths.keys().isdisjoint(("wav.scp", "feats.scp", EMBEDDINGS, *EXTRACTORS_SCRIPTS))
+    require(has_source, f"{folder}: a data directory needs the file wav.scp")
+    require("utt2spk" in paths, f"{folder}: a data directory needs the file utt2spk")
     if allow_repeats:
         paths.pop("spk2utt", None)
     return DataDir({name: read(path, FILES[name][1]) for name, path in paths.items()})
@@ -128,14 +148,14 @@ def _check_keys(data: DataDir, folder: str) -> None:
         else ("segments", {value.split()[0] for value in segments.values()}),
     }
     repair = "`spkrec fix-data` keeps what all the files agree on"
-    for name, values in data.files.items():
+    for name, found in data.keys_by_file().items():
         source, keys = wanted[FILES[name][0]]
         path = os.path.join(folder, name)
-        if missing := sorted(keys - values.keys()):
-            advice = lookalike_hint(missing, values.keys() - keys) or f"; {repair}"
+        if missing := sorted(keys.difference(found)):
+            advice = lookalike_hint(missing, found - keys) or f"; {repair}"
             raise SpkrecError(f"{path} lacks {some(missing)}, which {source} has{advice}")
         unused_is_fine = name == "spk2gender" or source == "segments"
-        if not unused_is_fine and (extra := sorted(values.keys() - keys)):
+        if not unused_is_fine and (extra := sorted(found - keys)):
             raise SpkrecError(f"{path} has {some(extra)}, which {source} lacks; {repair}")
     if "spk2utt" in data.files:
         for speaker, keys_of_speaker in group_by_value(data.speaker_of).items():
@@ -167,6 +187,8 @@ def combine(parts: Iterable[DataDir]) -> DataDir:
     sets = [part.files for part in parts]
     if any("segments" in files for files in sets):
         sets = [{"segments": {key: f"{key} 0 -1" for key in files["utt2spk"]}} | files for files in sets]
+    if any(LOST_EMBEDDINGS in files for files in sets):
+        sets = [{LOST_EMBEDDINGS: {}} | files for files in sets]
     combined: dict[str, dict[str, str]] = {}
     for name in FILES:
         if name != "spk2utt" and all(name in files for files in sets):

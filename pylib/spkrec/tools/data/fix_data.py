@@ -35,7 +35,9 @@ def run(args: Args) -> None:
         shutil.copy2(os.path.join(args.data, name), backup)
     with in_place():
         fixed.write(args.data)
-    named = data.speaker_of.keys() | data.files.get("segments", data.files["wav.scp"]).keys()
+    listings = [keys for name, keys in data.files.items() if FILES[name][0] == "utterance"]
+    recordings = {} if "segments" in data.files else data.files.get("wav.scp", {})
+    named = set(recordings).union(*listings)
     for key in sorted(named - fixed.speaker_of.keys()):
         say(f"dropped {key}: not every file has it")
     say(f"kept {fixed.summary()}; the old files are in {backup}")

@@ -22,7 +22,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     data = read_data(args.data)
-    for key, source in data.files["wav.scp"].items() if args.check_audio else ():
+    for key, source in data.files.get("wav.scp", {}).items() if args.check_audio else ():
         with error_context(f"{os.path.join(args.data, 'wav.scp')}: key {key}"):
             if is_plain_file(source):
                 read_duration(source)
