@@ -1,5 +1,8 @@
 # shellcheck shell=bash
-# The options of the stages that egs/timit and egs/apollo share.
+# The options of the stages that egs/timit and egs/apollo share. egs/timit/conf shows where each one goes.
+option feature mfcc "mfcc, or a .conf or .scp of your own"
+option scores "" "score tables of your own, parted by commas, for the report"
+option network "" "also score this pretrained network's embeddings: campplus, or an ONNX file"
 option sample_rate 16000 "all audio is resampled to this"
 option num_ceps 30 "cepstra per frame, with the energy"
 option num_mel_bins 40 "mel filters"
@@ -20,3 +23,11 @@ option search "alpha=0.2,0.8 beta=0.2,0.6,1 ridge=0.5,0.85,2 latent-size=400,800
 option note "" "a remark to stand above the results"
 choices cmn none utterance sliding
 choices anchors enrolled table
+
+check_search() {
+  case $(lower_case "$search") in
+  *anchors=* | *variant=* | *random?table=*)
+    die "--search cannot vary anchors, variant or random-table, which tell the systems apart"
+    ;;
+  esac
+}

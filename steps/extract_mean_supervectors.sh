@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Usage: extract_mean_supervectors.sh UBM FEATS.scp SUPERVECTORS.scp [extract-mean-supervectors options]
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 3 "$@"
+# Usage: extract_mean_supervectors.sh [options] UBM FEATS.scp SUPERVECTORS.scp
+# Runs extract-mean-supervectors.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 3 "$@"
+ubm=${arguments[0]} feats=${arguments[1]} supervectors=${arguments[2]}
 
-map_table "$2" "$3" 500 extract-mean-supervectors "--device=$SPKREC_DEVICE" "${@:4}" "$1"
+map_table "$feats" "$supervectors" 500 spkrec extract-mean-supervectors "--device=$SPKREC_DEVICE" "${options[@]}" "$ubm"

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Usage: extract_supervectors.sh PCA STATS.scp VECTORS.scp
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 3 "$@"
+# Usage: extract_supervectors.sh [options] PCA STATS.scp VECTORS.scp
+# Runs extract-supervectors.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 3 "$@"
+pca=${arguments[0]} stats=${arguments[1]} vectors=${arguments[2]}
 
-map_table "$2" "$3" 1000 extract-supervectors "--device=$SPKREC_DEVICE" "$1"
+map_table "$stats" "$vectors" 1000 spkrec extract-supervectors "--device=$SPKREC_DEVICE" "${options[@]}" "$pca"

@@ -1,15 +1,8 @@
 #!/usr/bin/env bash
-# Usage: make_features.sh DATA OUT [compute-features options]
-# Writes OUT/feats.scp, and OUT/lost with each utterance that gave none. Reads max_lost and skip_unreadable
-# from the environment.
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 2 "$@"
-data=$1 out=$2 kind=scp
-shift 2
+# Usage: make_features.sh [--max-lost 0.1] [--skip-unreadable false] [options] DATA FOLDER
+# Runs compute-features. Writes FOLDER/feats.scp, and FOLDER/lost with each utterance that gave none.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 2 "$@"
+data=${arguments[0]} folder=${arguments[1]}
 
-[ ! -f "$data/segments" ] || set -- "--segments=$data/segments" "$@"
-[ "${skip_unreadable:-false}" = false ] || kind=scp,p
-jobs=$(count_jobs "$data/wav.scp")
-launch "$out/feats" "$jobs" compute-features "--shard=JOB/$jobs" "--lost=$out/lost.JOB" "$@" \
-  "$kind:$data/wav.scp" "ark,scp:$out/feats.JOB.ark,$out/feats.JOB.scp"
-here "$out/feats.scp" gather-features "--jobs=$jobs" "--max-lost=${max_lost:-0.1}" "$out"
+map_audio "$data" "$folder/feats.scp" spkrec compute-features

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: make_report.sh [report options] MEASUREMENTS...
-# Writes exp/results.tsv and exp/report.html, with the recipe's settings and the times of the stages before.
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 1 "$@"
+# Usage: make_report.sh [options] MEASUREMENTS...
+# Runs report. Writes exp/results.tsv and exp/report.html, with the recipe's settings and its stages' times.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 1 "$@"
 
-[ ! -f exp/log/settings ] || set -- --settings=exp/log/settings "--times=$SPKREC_LOGS/earlier_times" "$@"
-here exp/report.html report "$@" exp
+[ ! -f "$SPKREC_LOGS/earlier_times" ] || options+=(--settings=exp/log/settings "--times=$SPKREC_LOGS/earlier_times")
+run_inline exp/report.html spkrec report "${options[@]}" "${arguments[@]}" exp

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: train_backend.sh DATA VECTORS.scp BACKEND [train-backend options]
-# The file `lost` beside the vectors, if there is one, names the utterances that have none.
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 3 "$@"
+# Usage: train_backend.sh [options] DATA VECTORS.scp BACKEND
+# Runs train-backend.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 3 "$@"
+data=${arguments[0]} vectors=${arguments[1]} backend=${arguments[2]}
 
-find_lost "$2"
-launch "$3" 1 train-backend "${lost[@]}" "${@:4}" "scp:$2" "$1/utt2spk" "$3"
+run_job "$backend" spkrec train-backend "${options[@]}" "scp:$vectors" "$data/utt2spk" "$backend"

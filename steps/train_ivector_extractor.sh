@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Usage: train_ivector_extractor.sh UBM STATS.scp EXTRACTOR [train-ivector-extractor options]
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 3 "$@"
+# Usage: train_ivector_extractor.sh [options] UBM STATS.scp EXTRACTOR
+# Runs train-ivector-extractor.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 3 "$@"
+ubm=${arguments[0]} stats=${arguments[1]} extractor=${arguments[2]}
 
-train "$3" train-ivector-extractor "--device=$SPKREC_DEVICE" "${@:4}" "$1" "scp:$2" "$3"
+run_em "$extractor" spkrec train-ivector-extractor "--device=$SPKREC_DEVICE" "${options[@]}" "$ubm" "scp:$stats" "$extractor"

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: train_ldrl.sh DATA VECTORS.scp LOOKUP.ark BACKEND [train-ldrl options]
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 4 "$@"
+# Usage: train_ldrl.sh [options] DATA VECTORS.scp LOOKUP.ark BACKEND
+# Runs train-ldrl.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 4 "$@"
+data=${arguments[0]} vectors=${arguments[1]} lookup=${arguments[2]} backend=${arguments[3]}
 
-find_lost "$2"
-launch "$4" 1 train-ldrl "${lost[@]}" "${@:5}" "scp:$2" "ark:$3" "$1/utt2spk" "$4"
+run_job "$backend" spkrec train-ldrl "${options[@]}" "scp:$vectors" "ark:$lookup" "$data/utt2spk" "$backend"

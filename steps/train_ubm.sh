@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Usage: train_ubm.sh FEATS.scp UBM [train-ubm options]
-. "$(dirname "$0")/../utils/jobs.sh"
-needs 2 "$@"
+# Usage: train_ubm.sh [options] FEATS.scp UBM
+# Runs train-ubm.
+. "$(dirname "$0")/../utils/step.sh"
+read_step_options 2 "$@"
+feats=${arguments[0]} ubm=${arguments[1]}
 
-train "$2" train-ubm "--device=$SPKREC_DEVICE" "${@:3}" "scp:$1" "$2"
+run_em "$ubm" spkrec train-ubm "--device=$SPKREC_DEVICE" "${options[@]}" "scp:$feats" "$ubm"

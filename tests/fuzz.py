@@ -103,7 +103,7 @@ def use_branch():
 
 def parse_shell_config():
     script = '. "$0"; option rank 1 -; option skip false -; option words "" -; option feature mfcc -'
-    script += "; choices feature mfcc plp; read_config recipe.conf"
+    script += "; choices feature mfcc plp; read_config recipe.conf set_option"
     done = subprocess.run(
         ["bash", "-euc", script, ROOT / "utils/options.sh"], capture_output=True, timeout=60
     )
@@ -202,6 +202,7 @@ def set_up():
     weights, bias = random.standard_normal((6, 3), np.float32), np.ones(3, np.float32)
     save_model("network", Network((Layer(weights, bias, 3, 2, 2), Layer(weights, bias))))
     for command in [*SET_UP.splitlines(), *{command for _, _, command in CASES}]:
+        Path("out").unlink(missing_ok=True)
         status, log = run(command)
         assert status == 0, f"{command}: {log}"
 

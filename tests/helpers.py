@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
+from spkrec.corpora.synthetic import RATE, Voice, speak
 from spkrec.gmm.mixture import Gmm
 from spkrec.io.table_writer import TableWriter
 from spkrec.io.tables import Table
@@ -15,6 +17,7 @@ from spkrec.io.tables import Table
 ROOT = Path(__file__).resolve().parent.parent
 # Sizes for egs/custom's stages on a tiny corpus.
 SMALL = ("--preset", "ivector", "--num-components", "16", "--rank", "12", "--nj", "2")
+SENTENCES = ["SA1", "SA2", "SI1", "SI2", "SI3", "SX1", "SX2", "SX3", "SX4", "SX5"]
 
 
 def read(rspecifier):
@@ -69,3 +72,13 @@ def read_results(work):
     header, *rows = (line.split("\t") for line in Path(work, "exp/results.tsv").read_text().splitlines())
     assert header == ["protocol", "feature", "system", "metric", "value", "low", "high"]
     return {tuple(row[:4]): tuple(map(float, row[4:])) for row in rows}
+
+
+def write_timit(root, speakers):
+    random = np.random.default_rng(0)
+    for number in range(speakers):
+        folder = Path(root, f"TRAIN/DR1/MAA{number}")
+        folder.mkdir(parents=True)
+        clips = np.array_split(speak(Voice.draw(random), 15, random), len(SENTENCES))
+        for sentence, clip in zip(SENTENCES, clips, strict=True):
+            soundfile.write(folder / f"{sentence}.WAV", clip, RATE, format="NIST")

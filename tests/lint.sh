@@ -12,4 +12,9 @@ while IFS= read -r script; do
   case $script in egs/*/path.sh) ;; *) scripts+=("$script") ;; esac
 done < <(shfmt -f .ci egs/*/*.sh local steps tests utils)
 shellcheck "${scripts[@]}"
+# Under `set -e`, bash 3.2 ignores a failed pipeline that ends in a compound command.
+if grep -nE '\| *(while|until|for|if|case|\{|\()( |$)' "${scripts[@]}" | grep -vE '\|\| *(while|until|for|if|case|\{|\()'; then
+  echo "read from a file or from <(...) instead of piping into a compound command" >&2
+  exit 1
+fi
 shfmt -d "${scripts[@]}"

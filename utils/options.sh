@@ -2,22 +2,15 @@
 # Options of a script: `--foo-bar value` or `--foo-bar=value` sets and exports foo_bar. Nothing is evaluated,
 # but a leading ~/ is the home folder.
 
-option_names=() option_defaults=() option_helps=()
+. "$(dirname "${BASH_SOURCE[0]}")/strict.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/config.sh"
 
-die() {
-  printf '%s: error: %s\n' "${0##*/}" "$*" >&2
-  exit 1
-}
+option_names=() option_defaults=() option_helps=()
+# The names that any reading of options has set, and those that the last one has, each between spaces.
+given=" " given_last=" "
 
 # Write a file only if that changes it, so that what depends on it is not redone.
 update_file() { [ -f "$1" ] && [ "$(cat "$1")" = "$2" ] || printf '%s\n' "$2" >"$1"; }
-
-lower_case() { printf %s "$1" | LC_ALL=C tr '[:upper:]' '[:lower:]'; }
-
-# The words of a quoted line, one per line. Unlike eval, this runs nothing.
-split_words() { printf %s "$1" | xargs printf '%s\n'; }
-
-opening_comment() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
 
 # option NAME DEFAULT HELP. A default of true, false or a whole number fixes the kind of value.
 # Declaring an option again, without HELP, changes its default.
@@ -27,6 +20,9 @@ option() {
   option_names[index]=$1 option_defaults[index]=$2 option_helps[index]=${3:-${option_helps[index]}}
   export "$1=$2"
 }
+
+# imply NAME VALUE records a setting that follows from the options, and that no user gives.
+imply() { option "$1" "$2" implied; }
 
 # choices NAME WORD... limits an option's values. One whose default has a comma takes several of them.
 choices() {
@@ -70,32 +66,10 @@ set_option() {
       ;;
     esac
     export "$name=$value"
+    given+="$name " given_last+="$name "
     return
   done
   die "$3there is no option --$1; --help lists them"
-}
-
-# Lines of `name=value` or `--name value`, with optional quotes and # comments.
-read_config() {
-  # In a UTF-8 locale, `read` takes the newline after a Latin-1 letter for part of that letter.
-  local LC_ALL=C line number=0 space='[[:space:]]'
-  local blank="^$space*(#.*)?\$" setting="^$space*(--)?([A-Za-z][A-Za-z0-9_-]*)($space*=$space*|$space+)(.*)\$"
-  local quoted="^(\"([^\"]*)\"|'([^']*)')$space*(#.*)?\$" name value
-  [ -f "$1" ] || die "$1: no such config file"
-  [ "$(LC_ALL=C tr -cd '\000' <"$1" | wc -c)" -eq 0 ] || die "$1: not UTF-8 text; save it as UTF-8"
-  while IFS= read -r line || [ -n "$line" ]; do
-    number=$((number + 1)) line=${line#$'\xef\xbb\xbf'}
-    [[ $line =~ $blank ]] && continue
-    [[ $line =~ $setting ]] || die "$1:$number: expected name=value, but found '$line'"
-    name=$(lower_case "${BASH_REMATCH[2]}") value=${BASH_REMATCH[4]}
-    if [[ $value =~ $quoted ]]; then
-      value=${BASH_REMATCH[2]}${BASH_REMATCH[3]}
-    else
-      value=${value##\#*} value=${value%%[[:space:]]#*} value=${value%%#[[:space:]]*}
-      value=${value%"${value##*[![:space:]]}"}
-    fi
-    set_option "$name" "$value" "$1:$number: "
-  done < <(sed $'s/\r$//' "$1" | tr '\r' '\n')
 }
 
 show_help() {
@@ -112,11 +86,13 @@ show_help() {
 parse_options() {
   local folder=$1 names=() values=() name value index
   shift
+  given_last=" "
   while [ $# -gt 0 ]; do
     case $1 in
     -h | --help) show_help && exit ;;
     --*=*) name=${1%%=*} value=${1#*=} ;;
     --*)
+      if [ "$1" = --dry-run ] && [[ ${2:-} != true && ${2:-} != false ]]; then set -- "$1" true "${@:2}"; fi
       [ $# -gt 1 ] || die "$1 needs a value"
       name=$1 value=$2
       shift
@@ -127,9 +103,9 @@ parse_options() {
     if [ "$name" != --config ]; then
       names+=("${name#--}") values+=("$value")
     elif [ ! -e "$value" ] && [ -f "$folder/$value" ]; then
-      read_config "$folder/$value"
+      read_config "$folder/$value" set_option
     else
-      read_config "$value"
+      read_config "$value" set_option
     fi
   done
   for ((index = 0; index < ${#names[@]}; index++)); do set_option "${names[index]}" "${values[index]}" ""; done

@@ -3,5 +3,5 @@
 . "$(dirname "$0")/../../utils/stage.sh"
 
 [ -n "$corpus" ] || die "name the folder of Fearless Steps with --corpus DIR"
-here data prepare-apollo "$corpus" data
-here data/apollo hold-out "--share=$held_out" "--seed=$seed" data/labelled data/apollo
+run_inline data spkrec prepare-apollo "$corpus" data
+run_inline data/apollo spkrec hold-out "--share=$held_out" "--seed=$seed" data/labelled data/apollo

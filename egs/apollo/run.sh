@@ -12,10 +12,16 @@ option sample_rate 8000
 option num_ceps 24
 option num_mel_bins 32
 start_recipe "$@"
-export tasks=apollo:$num_components:$rank top=5
+check_search
+export tasks=apollo top=5
 
-stage 01_prepare_data.sh "Prepare the data"
-. "$root/local/ldrl_stages.sh"
-stage 07_submit.sh "Rank speakers for the unlabelled audio"
-stage 08_report.sh "Measure and report"
+stage ./01_prepare_data.sh "Prepare the data"
+plan_with spkrec resolve-configs exp/log/settings "$root/egs/timit/conf" "$recipe/conf" exp/conf
+stage ../timit/02_make_features.sh "Compute features and the lookup table"
+stage ../timit/03_train_ubm.sh "Train the UBM and compute statistics"
+stage ../timit/04_make_ivectors.sh "Train the extractor and extract i-vectors"
+stage ../timit/05_search.sh "Choose LDRL's settings on held-out utterances"
+stage ../timit/06_score.sh "Train the back ends and score"
+stage ./07_submit.sh "Rank speakers for the unlabelled audio"
+stage ./08_report.sh "Measure and report"
 finish_recipe

@@ -4,4 +4,5 @@
 
 [ -n "$corpus" ] || die "name your recordings with --corpus DIR; egs/demo/run.sh needs none"
 [ ! -e exp/system/speakers.db ] || echo "  If the models change, stage 8 will stop rather than strand the speakers in exp/system."
-here data prepare-custom "--base=$SPKREC_CALLER" "--embeddings=$embeddings" "$corpus" data
+run_inline data spkrec prepare-custom "--base=$SPKREC_CALLER" "--embeddings=$embeddings" \
+  "--max-lost=$max_lost" "$corpus" data

@@ -1,16 +1,11 @@
 #!/usr/bin/env bash
-# Sizes that fit the audio, and the universal background model.
-. "$(dirname "$0")/../../local/custom_systems.sh"
+# Sizes that fit the audio, and a universal background model for each front end.
+. "$(dirname "$0")/../../utils/stage.sh"
 
-read -ra more <<<"--seed=$seed $ubm_options"
-train_ubm() {
-  local num_components=$num_components rank=$rank
-  [ "$kinds" != xvectors ] || needs_statistics || return 0
-  needs_statistics || rank=0
-  [ -f "$exp/train/feats.scp" ] || die "$PWD/$exp/train/feats.scp is missing; run the earlier stages first"
-  here "$exp/sizes" choose-sizes "--num-components=$num_components" "--rank=$rank" "scp:$exp/train/feats.scp" "$exp/sizes"
-  read_sizes
-  train_ubm.sh "$exp/train/feats.scp" "$exp/ubm.mdl" "--num-components=$num_components" \
-    "--iterations=$ubm_iterations" "${more[@]}"
-}
-for_each_feature train_ubm
+features=$(<exp/plan/ubms)
+for feature in $features; do
+  run_inline "exp/$feature/sizes" spkrec choose-sizes --config "exp/plan/$feature/sizes.conf" \
+    "scp:exp/$feature/train/feats.scp" "exp/$feature"
+  steps/train_ubm.sh --config "exp/$feature/components.conf" --config "exp/plan/$feature/ubm.conf" \
+    "exp/$feature/train/feats.scp" "exp/$feature/ubm.mdl"
+done

@@ -1,60 +1,30 @@
 #!/usr/bin/env bash
-# A back end for each branch, and its scores of the test's trials and of the calibration's.
-. "$(dirname "$0")/../../local/custom_systems.sh"
+# A back end for each branch, and its scores of the tests and of the calibration's trials.
+. "$(dirname "$0")/../../utils/stage.sh"
 
-enroll=$(data_of enroll)
+while read -r data vectors lookup; do
+  spawn steps/make_lookup_table.sh --seed "$seed" "$data" "$vectors" "$lookup"
+done <exp/plan/lookup_tables
+wait_all
 
-score_gmm_ubm() {
-  score_gmm_ubm.sh "$exp/ubm.mdl" "$enroll" "$exp/$(tables_of enroll)/stats.scp" "$exp/test/feats.scp" "$1/speakers.scp"
-  launch "$1/scores.txt" 1 pick-trials "--lost=$exp/test/lost" "$enroll/utt2spk" "scp:$1/speakers.scp" \
-    data/trials "$1/scores.txt"
-}
+# The step is train_backend.sh or train_ldrl.sh.
+while read -ra row; do
+  step=${row[0]} config=${row[1]} backend=${row[2]} inputs=("${row[@]:3}")
+  spawn "steps/$step" --config "$config" "${inputs[@]}" "$backend"
+done <exp/plan/backends
+while read -r folder ubm enroll stats feats; do
+  spawn steps/score_gmm_ubm.sh "$ubm" "$enroll" "$stats" "$feats" "$folder/speakers.scp"
+done <exp/plan/gmm_ubms
+wait_all
 
-# train_back_end SYSTEM DATA OUT
-train_back_end() {
-  local vectors more settings=("--score-norm=$score_norm" "--cohort-top=$cohort_top")
-  vectors=$(table_of train "$1")
-  case $1 in
-  elm) # a classifier, so it learns the enrolled speakers themselves
-    train_backend.sh "$enroll" "$(table_of enroll elm)" "$3/backend.mdl" --method=elm "--seed=$seed"
-    return
-    ;;
-  ldrl*)
-    make_lookup_table.sh "$2" "$vectors" "$3/lookup.ark" "--seed=$seed"
-    train_ldrl.sh "$2" "$vectors" "$3/lookup.ark" "$3/backend.mdl" "--seed=$seed" "${settings[@]}"
-    return
-    ;;
-  *_cosine) more=(--method=cosine "--transform=whiten,length-norm,wccn") ;;
-  *_nap) read -ra more <<<"--method=cosine --transform=nap,length-norm --cohort-of=speakers $backend_options" ;;
-  *) read -ra more <<<"--plda-smoothing=0.5 $backend_options" ;;
-  esac
-  [ ! -f "$2/utt2session" ] || settings+=("--utt2session=$2/utt2session")
-  [ -z "$augment" ] || settings+=("--augmented=scp:$(table_of augmented "$1")" "--lost=$exp/augmented/lost")
-  train_backend.sh "$2" "$vectors" "$3/backend.mdl" "${settings[@]}" "${more[@]}"
-}
-
-# The back end for these trials has not heard their speakers.
-score_calibration() {
-  local back_end=$2 vectors
-  vectors=$(table_of calibration "$1")
-  if ! cmp -s data/train_{backend,calibration_backend}/utt2spk; then
-    back_end=$2/calibration
-    train_back_end "$1" data/train_calibration_backend "$back_end"
-  fi
-  score_trials.sh "$back_end/backend.mdl" data/calibration/enroll "$vectors" "$vectors" data/calibration/trials \
-    "$2/calibration/scores.txt"
-}
-
-score_branch() {
-  local exp=exp/${1%/*} system=${1#*/} out=exp/$1 inputs
-  if [ "$system" = gmm_ubm ]; then
-    score_gmm_ubm "$out"
-    return
-  fi
-  train_back_end "$system" data/train_backend "$out"
-  inputs=("$out/backend.mdl" "$enroll" "$(table_of enroll "$system")" "$(table_of test "$system")")
-  [ "$protocols" = trials ] || score_speakers.sh "${inputs[@]}" "$out/speakers.scp"
-  score_trials.sh "${inputs[@]}" data/trials "$out/scores.txt"
-  [[ " ${members[*]-} " != *" $1 "* ]] || score_calibration "$system" "$out"
-}
-side_by_side score_branch "${branches[@]}"
+while read -r backend enroll enroll_vectors test_vectors scores; do
+  spawn steps/score_speakers.sh "$backend" "$enroll" "$enroll_vectors" "$test_vectors" "$scores"
+done <exp/plan/speaker_scores
+while read -r backend enroll enroll_vectors test_vectors trials scores; do
+  spawn steps/score_trials.sh "$backend" "$enroll" "$enroll_vectors" "$test_vectors" "$trials" "$scores"
+done <exp/plan/trial_scores
+while read -r folder _ enroll _; do
+  spawn run_job "$folder/scores.txt" spkrec pick-trials "$enroll/utt2spk" "scp:$folder/speakers.scp" data/trials \
+    "$folder/scores.txt"
+done <exp/plan/gmm_ubms
+wait_all

@@ -1,34 +1,20 @@
 #!/usr/bin/env bash
 # exp/results.tsv and exp/report.html.
-. "$(dirname "$0")/../../local/custom_systems.sh"
+. "$(dirname "$0")/../../utils/stage.sh"
 
-speakers=(${final:+"$final=scp:exp/speakers.scp"}) trials=(${final:+"$final=exp/scores.txt"})
-for branch in "${branches[@]}"; do
-  speakers+=("$branch=scp:exp/$branch/speakers.scp") trials+=("$branch=exp/$branch/scores.txt")
-done
+# Each word is NAME=SCORES.
+identified=() verified=() measured=()
+while read -r word; do identified+=("$word"); done <exp/plan/identified
+while read -r word; do verified+=("$word"); done <exp/plan/verified
 
-options=("--title=${report_title:-Speaker recognition}" ${report_note:+"--note=$report_note"}) lost=()
-for name in "${features[@]}"; do
-  [ -z "$embeddings" ] || break
-  lost+=("--lost=exp/$name/test/lost")
-  for set in train calibration enroll test; do options+=("--lost=exp/$name/$(tables_of "$set")/lost"); done
-done
-for notes in data/notes ${final:+data/calibration/notes} "exp/${features[0]}/sizes.notes"; do
-  [ ! -f "$notes" ] || options+=("--notes=$notes")
-done
+if [ ${#identified[@]} -gt 0 ]; then
+  spawn run_job exp/measured/all.json spkrec measure-identification --config exp/plan/measure.conf \
+    "data/${enroll_set:-enroll}/utt2spk" data/test/utt2spk exp/measured/all.json "${identified[@]}"
+  measured+=(exp/measured/all.json)
+fi
+spawn run_job exp/measured/trials.json spkrec measure-verification --config exp/plan/measure.conf \
+  data/trials data/test/utt2spk exp/measured/trials.json "${verified[@]}"
+wait_all
 
-measure() {
-  local out=exp/measured/$1.json
-  case $1 in
-  all)
-    launch "$out" 1 measure-identification ${final:+"--calibrated=${final#*/}"} ${lost[@]+"${lost[@]}"} data/{"$enroll_set",test}/utt2spk "$out" "${speakers[@]}"
-    ;;
-  trials)
-    launch "$out" 1 measure-verification ${final:+"--calibrated=${final#*/}"} data/trials data/test/utt2spk "$out" "${trials[@]}"
-    ;;
-  esac
-}
-read -ra measured <<<"$protocols"
-side_by_side measure "${measured[@]}"
-measured=("${measured[@]/#/exp/measured/}")
-make_report.sh "${options[@]}" "${measured[@]/%/.json}"
+steps/make_report.sh --config exp/plan/report.conf "--title=${report_title:-Speaker recognition}" \
+  ${report_note:+"--note=$report_note"} "${measured[@]}" exp/measured/trials.json

@@ -4,12 +4,12 @@
 # DIR holds train, enroll and test, each a Kaldi data directory or a folder of speakers' folders, and
 # optionally trials. If DIR is itself one such set, the recipe splits it.
 . "$(dirname "$0")/../../utils/recipe.sh"
-. "$root/local/custom_options.sh"
+. "$root/local/system_options.sh"
 option preset best
 option embeddings "" "in place of audio, each set holds utt2spk and a script of this name, such as xvector.scp"
 apply_preset "$@"
 start_recipe "$@"
 
-stage 01_prepare_data.sh "Prepare the data"
-. "$root/local/custom_stages.sh"
+stage ./01_prepare_data.sh "Prepare the data"
+. "$root/local/system_stages.sh"
 finish_recipe

@@ -2,5 +2,5 @@
 # Synthetic voices, and their data directories.
 . "$(dirname "$0")/../../utils/stage.sh"
 
-here data/corpus make-demo-corpus "--seed=$seed" data/corpus
-here data prepare-custom data/corpus data
+run_inline data/corpus spkrec make-demo-corpus "--seed=$seed" data/corpus
+run_inline data spkrec prepare-custom data/corpus data

@@ -5,10 +5,10 @@
 roots=()
 [ -z "$corpus" ] || roots+=("$corpus")
 if $download; then
-  here data/download download-librispeech "--url=$mirror" "--checksums=$(from_caller "$checksums")" \
+  run_inline data/download spkrec download-librispeech "--url=$mirror" "--checksums=$(from_caller "$checksums")" \
     ${corpus:+"--have=$corpus"} "$train_subsets,$test_subsets" data/download
   roots+=(data/download)
 fi
 [ ${#roots[@]} -gt 0 ] || die "name LibriSpeech's folder with --corpus DIR, or fetch it (7 GB) with --download true"
-here data prepare-librispeech "--train=$train_subsets" "--test=$test_subsets" \
+run_inline data spkrec prepare-librispeech "--train=$train_subsets" "--test=$test_subsets" \
   "--enroll-utterances=$enroll_utterances" "${roots[@]}" data

@@ -8,11 +8,11 @@ option enroll_utterances 8 "most utterances to enrol, from a reader's first chap
 option download false "fetch the subsets that --corpus lacks from OpenSLR, into WORK/data/download"
 option mirror "" "an address to fetch from in OpenSLR's place"
 option checksums "" "md5sum's output, in place of the published checksums"
-. "$root/local/custom_options.sh"
+. "$root/local/system_options.sh"
 option ivector_iterations 4
 apply_preset "$@"
 start_recipe "$@"
 
-stage 01_prepare_data.sh "Prepare LibriSpeech"
-. "$root/local/custom_stages.sh"
+stage ./01_prepare_data.sh "Prepare LibriSpeech"
+. "$root/local/system_stages.sh"
 finish_recipe

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Each feature at 8 kHz: static, with no mean normalisation and no VAD.
-. "$(dirname "$0")/systems.sh"
+# Each feature of each set. exp/conf holds the files of conf/, with the options filled in.
+. "$(dirname "$0")/../../utils/stage.sh"
+computed_features=$(<exp/conf/computed_features) ready_features=$(<exp/conf/ready_features)
 
-read -ra more <<<"--vad=false $feature_options"
-make_features() {
-  local settings=("--feature=${1%/*}" --sample-frequency=8000 --low-freq=0 --delta-order=0 --cmn=none)
-  case $1 in
-  mfcc/* | plp/*) settings+=(--style=htk --num-mel-bins=26 --num-ceps=19 --keep-c0=false) ;;
-  ssc/*) settings+=(--num-mel-bins=19 --window-type=hamming) ;;
-  esac
-  make_features.sh "data/${1#*/}" "exp/$1" "${settings[@]}" "${more[@]}"
-}
-{ each train && each test; } | for_each_line make_features
+for set in train test; do
+  for feature in $computed_features; do
+    spawn steps/make_features.sh --config "exp/conf/$feature/features.conf" "data/$set" "exp/$feature/$set"
+  done
+  for feature in $ready_features; do
+    spawn steps/import_features.sh --config "exp/conf/$feature/import.conf" "data/$set" "exp/$feature/$set"
+  done
+done
+wait_all

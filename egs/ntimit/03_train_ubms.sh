@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # A universal background model for each feature.
-. "$(dirname "$0")/systems.sh"
+. "$(dirname "$0")/../../utils/stage.sh"
+features=$(<exp/conf/features)
 
-read -ra more <<<"--seed=$seed $ubm_options"
-train_ubm() {
-  local size=$num_components
-  case $1 in glomm | pitch) size=$few_components ;; esac
-  train_ubm.sh "exp/$1/train/feats.scp" "exp/$1/ubm.mdl" "--num-components=$size" \
-    "--iterations=$ubm_iterations" "${more[@]}"
-}
-side_by_side train_ubm "${feature_list[@]}"
+for feature in $features; do
+  spawn steps/train_ubm.sh --config "exp/conf/$feature/ubm.conf" "exp/$feature/train/feats.scp" "exp/$feature/ubm.mdl"
+done
+wait_all

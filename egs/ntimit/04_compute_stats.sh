@@ -1,8 +1,11 @@
 #!/usr/bin/env bash
 # Statistics up to the second order. Every later system starts from these.
-. "$(dirname "$0")/systems.sh"
+. "$(dirname "$0")/../../utils/stage.sh"
+features=$(<exp/conf/features)
 
-compute_stats() {
-  compute_stats.sh "exp/${1%/*}/ubm.mdl" "exp/$1/feats.scp" "exp/$1/stats.scp" --order=2
-}
-each train test | for_each_line compute_stats
+for feature in $features; do
+  for set in train test; do
+    spawn steps/compute_stats.sh --order 2 "exp/$feature/ubm.mdl" "exp/$feature/$set/feats.scp" "exp/$feature/$set/stats.scp"
+  done
+done
+wait_all

@@ -1,23 +1,30 @@
 #!/usr/bin/env bash
 # exp/results.tsv, exp/report.html, and the paper's claims in exp/paper/claims.tsv.
-. "$(dirname "$0")/systems.sh"
+. "$(dirname "$0")/../../utils/stage.sh"
+features=$(<exp/conf/features) own_scores=$(<exp/conf/own_scores)
 
-systems=() lost=() lost_tests=()
-for system in $(each gmm_ubm ivector_plda "${supervectors[@]}" && fusions && ablations); do
-  systems+=("$system=scp:exp/$system/speakers.scp")
+names=() lost=()
+for feature in $features; do
+  names+=("$feature"/{gmm_ubm,ivector_plda,supervector,supervector_standardised,extended})
+  lost+=("--lost=exp/$feature"/{train,test}/lost)
 done
-for feature in "${feature_list[@]}"; do
-  lost+=("--lost=exp/$feature"/{train,test}/lost) lost_tests+=("--lost=exp/$feature/test/lost")
+[ -z "$network" ] || names+=(network/pretrained_plda) lost+=(--lost=exp/network/{train,test}/lost)
+for name in $own_scores; do names+=("own/$name"); done
+[ ! -f exp/fusions ] || while read -r name; do names+=("$name"); done <exp/fusions
+for feature in $features; do
+  names+=("$feature"/extended_without_{means,weights,likelihoods,bhattacharyya,hellinger})
 done
+if grep -qx pitch exp/conf/features; then names+=(pitch/extended_small); fi
+systems=()
+for name in "${names[@]}"; do systems+=("$name=scp:exp/$name/speakers.scp"); done
 
-measure() {
-  local out=exp/measured/$1.json tool=(measure-identification)
-  [ "$1" = all ] || tool=(measure-draws "--draws=$draws" "--seed=$seed")
-  launch "$out" 1 "${tool[@]}" "${lost_tests[@]}" data/{train,test}/utt2spk "$out" "${systems[@]}"
-}
-side_by_side measure 10way all
-here exp/paper report-supervectors exp/measured/10way.json exp/paper
+spawn run_job exp/measured/10way.json spkrec measure-draws "--draws=$draws" "--seed=$seed" \
+  data/{train,test}/utt2spk exp/measured/10way.json "${systems[@]}"
+spawn run_job exp/measured/all.json spkrec measure-identification \
+  data/{train,test}/utt2spk exp/measured/all.json "${systems[@]}"
+wait_all
+run_inline exp/paper spkrec report-supervectors exp/measured/10way.json exp/paper
 
 [ "$held_out" = false ] || note="The tests are held-out SX and SI sentences. $note"
-make_report.sh "--title=Extended supervectors${corpus:+ on ${corpus##*/}}" ${note:+"--note=$note"} "${lost[@]}" \
+steps/make_report.sh "--title=Extended supervectors${corpus:+ on ${corpus##*/}}" ${note:+"--note=$note"} "${lost[@]}" \
   --section=exp/paper/{claims,representations,fusions,ablation}.json exp/measured/{10way,all}.json

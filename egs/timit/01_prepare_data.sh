@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The corpus to data/PROTOCOL/{train,test}.
 . "$(dirname "$0")/../../utils/stage.sh"
-. "$SPKREC_ROOT/local/ldrl_tasks.sh"
 
 [ -n "$corpus" ] || die "name TIMIT's folder with --corpus DIR"
-prepare() { here "data/$task" prepare-timit "--protocol=$task" "$corpus" "data/$task"; }
-for_each_task prepare
+for task in $tasks; do
+  run_inline "data/$task" spkrec prepare-timit "--protocol=$task" "$corpus" "data/$task"
+done

@@ -1,11 +1,19 @@
 #!/usr/bin/env bash
-# HTK-style MFCCs, and the lookup table from the same cepstra before mean normalisation.
+# Features, and the lookup table from the same ones before mean normalisation and deltas.
+# exp/conf holds the files of conf/, with the options filled in.
 . "$(dirname "$0")/../../utils/stage.sh"
-. "$SPKREC_ROOT/local/ldrl_tasks.sh"
+conf=exp/conf/$(<exp/conf/features)
 
-make_task_features() {
-  local set
-  for set in train test; do make_mfcc "data/$task/$set" "exp/$task/$set"; done
-  make_lookup "data/$task/train" "exp/$task/raw" "exp/$task/lookup.ark"
-}
-for_each_task make_task_features
+for task in $tasks; do
+  data=data/$task exp=exp/$task
+  if [ -s exp/conf/ready_features ]; then
+    steps/import_features.sh --config "$conf/import.conf" "$data/train" "$exp/train"
+    steps/import_features.sh --config "$conf/import.conf" "$data/test" "$exp/test"
+    steps/import_features.sh --config "$conf/import.conf" "$data/train" "$exp/raw"
+  else
+    steps/make_features.sh --config "$conf/features.conf" "$data/train" "$exp/train"
+    steps/make_features.sh --config "$conf/features.conf" "$data/test" "$exp/test"
+    steps/make_features.sh --config "$conf/features.conf" --cmn none --delta-order 0 "$data/train" "$exp/raw"
+  fi
+  steps/make_lookup_table.sh --config "$conf/lookup.conf" "$data/train" "$exp/raw/feats.scp" "$exp/lookup.ark"
+done

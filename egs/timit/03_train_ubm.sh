@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # The universal background model, and each utterance's statistics.
 . "$(dirname "$0")/../../utils/stage.sh"
-. "$SPKREC_ROOT/local/ldrl_tasks.sh"
+conf=exp/conf/$(<exp/conf/features)
 
-make_task_stats() { make_stats "exp/$task" "$components"; }
-for_each_task make_task_stats
+for task in $tasks; do
+  exp=exp/$task
+  steps/train_ubm.sh --config "$conf/ubm.conf" --config "exp/conf/$task/ubm.conf" "$exp/train/feats.scp" "$exp/ubm.mdl"
+  steps/compute_stats.sh "$exp/ubm.mdl" "$exp/train/feats.scp" "$exp/train/stats.scp"
+  steps/compute_stats.sh "$exp/ubm.mdl" "$exp/test/feats.scp" "$exp/test/stats.scp"
+done

@@ -1,7 +1,12 @@
 #!/usr/bin/env bash
 # The extractor, and an i-vector for each utterance.
 . "$(dirname "$0")/../../utils/stage.sh"
-. "$SPKREC_ROOT/local/ldrl_tasks.sh"
+conf=exp/conf/$(<exp/conf/features)
 
-make_task_ivectors() { make_ivectors "exp/$task" "exp/$task" "$rank"; }
-for_each_task make_task_ivectors
+for task in $tasks; do
+  exp=exp/$task
+  steps/train_ivector_extractor.sh --config "$conf/ivectors.conf" --config "exp/conf/$task/ivectors.conf" \
+    "$exp/ubm.mdl" "$exp/train/stats.scp" "$exp/extractor.mdl"
+  steps/extract_ivectors.sh "$exp/extractor.mdl" "$exp/train/stats.scp" "$exp/train/ivectors.scp"
+  steps/extract_ivectors.sh "$exp/extractor.mdl" "$exp/test/stats.scp" "$exp/test/ivectors.scp"
+done

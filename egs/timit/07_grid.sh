@@ -1,29 +1,42 @@
 #!/usr/bin/env bash
 # The paper's Table 3. All cells share the features, and a row shares its UBM and statistics.
 . "$(dirname "$0")/../../utils/stage.sh"
-. "$SPKREC_ROOT/local/ldrl_tasks.sh"
+feature=$(<exp/conf/features) data=data/timit120 exp=exp/timit120
+[ -n "$grid_components" ] && [ -n "$grid_ranks" ] || die "the grid needs --grid-components and --grid-ranks"
 
-task=timit120 cells=() named=()
-read -ra sizes <<<"$grid_components"
-read -ra ranks <<<"$grid_ranks"
-[ ${#sizes[@]} -gt 0 ] && [ ${#ranks[@]} -gt 0 ] || die "the grid needs --grid-components and --grid-ranks"
-for size in "${sizes[@]}"; do
-  for rank in "${ranks[@]}"; do
-    # The largest go first, so that no long job is left running alone.
-    cells=("${size}x$rank" ${cells[@]+"${cells[@]}"})
-    named+=("mfcc/${size}x$rank=scp:exp/grid/${size}x$rank/scores.scp")
-  done
-done
-
-make_row() { make_stats "exp/grid/$1" "$1"; }
-score_cell() {
-  local out=exp/grid/$1 data=data/$task/train
-  make_ivectors "exp/grid/${1%x*}" "$out" "${1#*x}"
-  here "$out/train/lost" concatenate "exp/$task/train/lost" "$out/train/lost"
-  train_chosen_ldrl "$data" "$out/train/ivectors.scp" "exp/$task/lookup.ark" "$out/backend.mdl"
-  score_speakers.sh "$out/backend.mdl" "$data" "$out"/{train,test}/ivectors.scp "$out/scores.scp"
+# make_row COMPONENTS
+make_row() {
+  local row=exp/grid/$1
+  steps/train_ubm.sh --config "exp/conf/$feature/ubm.conf" --num-components "$1" "$exp/train/feats.scp" "$row/ubm.mdl"
+  steps/compute_stats.sh "$row/ubm.mdl" "$exp/train/feats.scp" "$row/train/stats.scp"
+  steps/compute_stats.sh "$row/ubm.mdl" "$exp/test/feats.scp" "$row/test/stats.scp"
 }
-side_by_side make_row "${sizes[@]}"
-side_by_side score_cell "${cells[@]}"
-launch exp/grid/measured.json 1 measure-identification --protocol=grid "--lost=exp/$task/test/lost" \
-  "data/$task"/{train,test}/utt2spk exp/grid/measured.json "${named[@]}"
+
+# score_cell COMPONENTS RANK
+score_cell() {
+  local row=exp/grid/$1 cell=exp/grid/$1x$2
+  steps/train_ivector_extractor.sh --config "exp/conf/$feature/ivectors.conf" --rank "$2" \
+    "$row/ubm.mdl" "$row/train/stats.scp" "$cell/extractor.mdl"
+  steps/extract_ivectors.sh "$cell/extractor.mdl" "$row/train/stats.scp" "$cell/train/ivectors.scp"
+  steps/extract_ivectors.sh "$cell/extractor.mdl" "$row/test/stats.scp" "$cell/test/ivectors.scp"
+  steps/train_ldrl.sh --config exp/conf/backends/ldrl.conf ${search:+"--search=$exp/search/search.txt"} \
+    "$data/train" "$cell/train/ivectors.scp" "$exp/lookup.ark" "$cell/backend.mdl"
+  steps/score_speakers.sh "$cell/backend.mdl" "$data/train" "$cell"/{train,test}/ivectors.scp "$cell/scores.scp"
+}
+
+largest_first="" cells=()
+for components in $grid_components; do
+  spawn make_row "$components"
+  largest_first="$components $largest_first"
+  for rank in $grid_ranks; do cells+=("$feature/${components}x$rank=scp:exp/grid/${components}x$rank/scores.scp"); done
+done
+wait_all
+
+# The largest go first, so that no long job is left running alone.
+for components in $largest_first; do
+  for rank in $grid_ranks; do spawn score_cell "$components" "$rank"; done
+done
+wait_all
+
+run_job exp/grid/measured.json spkrec measure-identification --protocol=grid \
+  "$data"/{train,test}/utt2spk exp/grid/measured.json "${cells[@]}"

@@ -20,13 +20,17 @@ choices protocols timit120 timit630 both
 start_recipe "$@"
 [ "$grid" = false ] || [ "$protocols" != timit630 ] || die "--grid needs the protocol timit120"
 [ "$xvectors" = false ] || spkrec check-device --torch
-export tasks="" top=1
-[ "$protocols" = timit630 ] || tasks+=" timit120:$components_120:$rank_120"
-[ "$protocols" = timit120 ] || tasks+=" timit630:$components_630:$rank_630"
+check_search
+export tasks=${protocols/both/timit120 timit630} top=1
 
-stage 01_prepare_data.sh "Prepare the data"
-. "$root/local/ldrl_stages.sh"
-[ "$grid" = false ] || stage 07_grid.sh "Try the grid of mixture sizes and ranks"
-[ "$xvectors" = false ] || stage 08_xvectors.sh "Train and score x-vectors"
-stage 09_report.sh "Measure and report"
+stage ./01_prepare_data.sh "Prepare the data"
+plan_with spkrec resolve-configs exp/log/settings "$recipe/conf" exp/conf
+stage ./02_make_features.sh "Compute features and the lookup table"
+stage ./03_train_ubm.sh "Train the UBM and compute statistics"
+stage ./04_make_ivectors.sh "Train the extractor and extract i-vectors"
+stage ./05_search.sh "Choose LDRL's settings on held-out utterances"
+stage ./06_score.sh "Train the back ends and score"
+[ "$grid" = false ] || stage ./07_grid.sh "Try the grid of mixture sizes and ranks"
+[ "$xvectors" = false ] || stage ./08_xvectors.sh "Train and score x-vectors"
+stage ./09_report.sh "Measure and report"
 finish_recipe

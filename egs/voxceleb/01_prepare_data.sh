@@ -3,4 +3,5 @@
 . "$(dirname "$0")/../../utils/stage.sh"
 
 [ -n "$corpus" ] || die "name VoxCeleb1's folder with --corpus DIR; it comes from Oxford's Visual Geometry Group"
-here data prepare-voxceleb "--task=$task" "--list=$(from_caller "$list")" "$corpus" data
+run_inline data spkrec prepare-voxceleb "--task=$task" "--trials=$trials" "--list=$(from_caller "$list")" \
+  "--train-corpus=$(from_caller "$train_corpus")" "$corpus" data

@@ -4,18 +4,21 @@
 . "$(dirname "$0")/../../utils/recipe.sh"
 option task verification "verification or identification"
 option list "" "the task's list, if it is not in the corpus's folder"
+option trials original "the verification list: original, extended or hard (VoxCeleb1-O, -E or -H)"
+option train_corpus "" "VoxCeleb2's folder, to train on"
+choices trials original extended hard
 choices task verification identification
-. "$root/local/custom_options.sh"
+. "$root/local/system_options.sh"
 option num_components 1024
 option rank 400
 option ivector_iterations 5
 apply_preset "$@"
 start_recipe "$@"
 case $task in
-verification) export protocols=trials ;;
-identification) export enroll_set=train ;;
+verification) imply protocols trials ;;
+identification) imply enroll_set train ;;
 esac
 
-stage 01_prepare_data.sh "Prepare VoxCeleb1"
-. "$root/local/custom_stages.sh"
+stage ./01_prepare_data.sh "Prepare VoxCeleb1"
+. "$root/local/system_stages.sh"
 finish_recipe

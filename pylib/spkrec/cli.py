@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -17,7 +18,6 @@ from spkrec.tools import HEADINGS, TOOLS, module_name, purposes
 if TYPE_CHECKING:
     from spkrec.tools.common.options import Parser
 
-REDOING = "redoing, because"
 _OPENING = "usage: spkrec TOOL [options] INPUTS... OUTPUTS..."
 _EVERYDAY = ("speakers", "start")
 _CLOSING = """
@@ -52,19 +52,15 @@ def _run_tool(name: str, words: list[str]) -> None:
         tool.run(parser.parse(words))
 
 
-def _run_unless_done(record: str, command: list[str]) -> None:
-    records.start_noting(command)
-    reason = records.why_stale(record, command)
-    if reason is None:
-        say("up to date")
-        return
+def _run_and_record(record: str, command: list[str]) -> None:
     from spkrec.io.files import save_record
 
-    if os.path.exists(record):
-        say(f"{REDOING} {reason}")
+    records.start_noting(command)
+    with suppress(FileNotFoundError):
         os.remove(record)
     _run_tool(command[0], command[1:])
     save_record(record)
+    records.list_outputs(record)
 
 
 def run(words: list[str]) -> int:
@@ -84,7 +80,7 @@ def run(words: list[str]) -> int:
         return 2
     try:
         if record:
-            _run_unless_done(record, words)
+            _run_and_record(record, words)
         else:
             _run_tool(name, words[1:])
         sys.stdout.flush()

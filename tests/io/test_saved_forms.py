@@ -55,7 +55,9 @@ def save(**changed):
 
 def read_everything():
     trials = read_trials("trials")
-    script = '. "$0"; option rank 1 -; option who "" -; read_config recipe.conf; echo "$rank|$who|"'
+    script = (
+        '. "$0"; option rank 1 -; option who "" -; read_config recipe.conf set_option; echo "$rank|$who|"'
+    )
     return [
         {
             name: {key: value.split() for key, value in lines.items()}

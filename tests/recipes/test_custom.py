@@ -12,6 +12,8 @@ import pytest
 import soundfile
 
 from helpers import ROOT, SMALL, read_results, run_recipe
+from recipe_checks import assert_gives_the_recipes_scores
+from spkrec.io.text import read_map
 
 
 def test_the_demo_is_hard_but_far_from_chance_and_says_that_it_is_synthetic():
@@ -32,19 +34,37 @@ def test_the_demo_is_hard_but_far_from_chance_and_says_that_it_is_synthetic():
     )
 
 
+def test_the_default_preset_holds_its_calibration_speakers_out_of_every_model(spkrec, larger_corpus):
+    output = run_recipe("custom", "--corpus", larger_corpus, "--work=w", "--num-components=32", "--nj=2")
+    assert "20 of the 60 training speakers, held out of training" in output
+    held_out = read_map("w/data/calibration/utt2spk")
+    trained = read_map("w/data/train_extractor/utt2spk")
+    assert set(held_out.values()).isdisjoint(trained.values())
+    assert all(
+        read_map(str(path)).keys() == trained.keys() for path in Path("w/exp").glob("*/train/feats.scp")
+    )
+    results = read_results("w")
+    assert results["trials", "all", "fusion", "eer"][0] < 10
+    assert results["trials", "all", "fusion", "cllr"][0] < 0.5
+    assert_gives_the_recipes_scores(spkrec, "w", larger_corpus)
+
+
+# Chance is an EER of 50%, give or take 3.
 @pytest.mark.parametrize(
-    ("feature", "systems"),
+    ("feature", "most_errors"),
     [
-        ("plp", "gmm_ubm,supervector"),
-        ("ssc", "supervector_standardised,elm"),
-        ("pitch", "extended"),
-        ("glomm", "ldrl"),
+        ("plp", {"gmm_ubm": 20, "supervector": 20}),
+        ("ssc", {"supervector_standardised": 20, "elm": 20}),
+        ("pitch", {"extended": 30}),
+        ("glomm", {"ldrl": 30}),
     ],
 )
-def test_other_features_and_systems_beat_chance(corpus, feature, systems):
-    run_recipe("custom", "--corpus", corpus, "--work=w", *SMALL, "--feature", feature, "--systems", systems)
-    for system in systems.split(","):
-        assert read_results("w")["trials", feature, system, "eer"][0] < 42
+def test_other_features_and_systems_are_far_from_chance(larger_corpus, feature, most_errors):
+    systems = ",".join(most_errors)
+    options = (*SMALL, "--rank=30", "--feature", feature, "--systems", systems)
+    run_recipe("custom", "--corpus", larger_corpus, "--work=w", *options)
+    for system, bound in most_errors.items():
+        assert read_results("w")["trials", feature, system, "eer"][0] < bound
     first, final = (
         np.loadtxt(f"w/exp/{folder}/scores.txt", usecols=2)
         for folder in (f"{feature}/{systems.split(',')[0]}", ".")
@@ -139,7 +159,8 @@ def test_a_stage_runs_by_itself_with_a_bar_on_a_terminal(corpus):
         ("--colour red", "no option --colour"),
         ("--nj", "needs a value"),
         ("--nj a[$(touch${IFS}oops)]", "whole number"),
-        ("--score-norm snorm,none", "is one of"),
+        ("--score-norm snorm,none", "choose from"),
+        ("--preset fastest", "is one of"),
         ("--systems extended,ouija", "is one of"),
         ("--config missing.conf", "no such config"),
         ("--cmd run_nowhere", "not on PATH"),

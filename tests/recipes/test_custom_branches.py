@@ -1,22 +1,13 @@
 """egs/custom on other kinds of branch than its presets'."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from helpers import SMALL, read_results, run_recipe, write
+from recipe_checks import assert_gives_the_recipes_scores
 from speaker_clouds import clouds
-
-
-def assert_gives_the_recipes_scores(spkrec, work, corpus):
-    system, test = f"{work}/exp/system", "voice001/test0.wav"
-    spkrec("enroll-speakers", system, corpus / "enroll")
-    (answer,) = json.loads(spkrec("identify", "--json", "--top=5", system, corpus / "test" / test))
-    lines = map(str.split, Path(work, "exp/scores.txt").read_text().splitlines())
-    expected = {model: float(score) for model, key, score in lines if key == test}
-    assert {match["name"]: match["llr"] for match in answer["ranking"]} == pytest.approx(expected, abs=5e-3)
 
 
 def test_every_kind_of_vector_joins_the_fusion_and_the_system(spkrec, corpus):

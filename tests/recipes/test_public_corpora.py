@@ -135,17 +135,16 @@ def lay_out_voxceleb(corpus, folders):
     return keys
 
 
-def test_voxceleb_verification_trains_on_other_speakers(corpus):
-    keys = lay_out_voxceleb(corpus, {"train": "dev/wav", "test": "test/wav"})
+def test_voxceleb_verification_trains_on_other_speakers(larger_corpus):
+    keys = lay_out_voxceleb(larger_corpus, {"train": "dev/wav", "test": "test/wav"})
     lines = [f"{int(one[:7] == other[:7])} {one} {other}\n" for one, other in combinations(keys["test"], 2)]
     Path("vox/veri_test2.txt").write_text("".join(lines))
-    run_recipe("voxceleb", "--corpus=vox", "--work=w", *SMALL)
+    run_recipe("voxceleb", "--corpus=vox", "--work=w", *SMALL, "--rank=30")
     assert sorted(read_data("w/data/train").speaker_of) == sorted(keys["train"])
     assert len(Path("w/exp/scores.txt").read_text().splitlines()) == len(lines)
     results = read_results("w")
-    assert {key[0] for key in results} == {"trials"} and results["trials", "mfcc", "ivector_plda", "eer"][
-        0
-    ] < 45
+    assert {key[0] for key in results} == {"trials"}
+    assert results["trials", "mfcc", "ivector_plda", "eer"][0] < 25
 
 
 def test_voxceleb_identification_follows_the_split(corpus):

@@ -11,24 +11,13 @@ import pytest
 import soundfile
 
 from apollo_standin import lay_out
-from helpers import read, read_results, run_recipe
-from spkrec.corpora.synthetic import RATE, Voice, speak
+from helpers import read, read_results, run_recipe, write_timit
+from spkrec.corpora.synthetic import RATE
 from spkrec.io.models import read_model
 from spkrec.io.text import read_map
 
 SYSTEMS = {"gmm_ubm", "ivector_plda", "ivector_cosine", "ivector_cosine_plain", "elm"}
 SYSTEMS |= {"ldl", "lrl", "ldrl", "ldrl_random_table"}
-SENTENCES = ["SA1", "SA2", "SI1", "SI2", "SI3", "SX1", "SX2", "SX3", "SX4", "SX5"]
-
-
-def write_timit(root, speakers):
-    random = np.random.default_rng(0)
-    for number in range(speakers):
-        folder = Path(root, f"TRAIN/DR1/MAA{number}")
-        folder.mkdir(parents=True)
-        clips = np.array_split(speak(Voice.draw(random), 15, random), len(SENTENCES))
-        for sentence, clip in zip(SENTENCES, clips, strict=True):
-            soundfile.write(folder / f"{sentence}.WAV", clip, RATE, format="NIST")
 
 
 @pytest.fixture(scope="module")

@@ -49,8 +49,9 @@ spkrec train-ldrl --latent-size=8 ark:scratch/extended.ark ark:scratch/lookup.ar
 spkrec convert-model --to=kaldi plda.mdl scratch/kaldi_plda
 spkrec convert-model scratch/kaldi_plda bare_plda.mdl
 
+models=$(cut -d' ' -f2 utt2spk | uniq)
 while read -r key speaker; do
-  for model in $(cut -d' ' -f2 utt2spk | uniq); do
+  for model in $models; do
     if [ "$model" = "$speaker" ]; then echo "$model $key target"; else echo "$model $key nontarget"; fi
   done
 done <utt2spk >trials

@@ -125,7 +125,9 @@ def test_mains_hum_does_not_make_pauses_count_as_speech(spkrec, trained, clips):
         "hum.wav", padded + 0.3 * padded.std() * np.sin(np.arange(len(padded)) * 2 * np.pi * 50 / RATE), RATE
     )
     Path("wav.scp").write_text("clean clean.wav\nhum hum.wav\n")
-    spkrec("compute-features", f"--config={trained}/exp/rcc/front_end.conf", "scp:wav.scp", "ark:feats.ark")
+    spkrec(
+        "compute-features", f"--config={trained}/exp/plan/rcc/front_end.conf", "scp:wav.scp", "ark:feats.ark"
+    )
     clean, hum = map(len, read("ark:feats.ark").values())
     assert hum == pytest.approx(clean, abs=5) and clean < 290
 

@@ -12,8 +12,8 @@ from spkrec.tools import TOOLS
 
 WORDS = r"[a-z][a-z0-9]*(-[a-z0-9]+)*"
 VERBS = """cluster create diarize embed export recalibrate resolve
-accumulate add apply augment calibrate check choose combine compare compute concatenate
-convert copy describe download encode enroll evaluate extract fix fuse gather hold identify init
+accumulate add apply augment calibrate check choose combine compare compute import join screen
+convert copy describe download encode enroll evaluate extract fix fuse hold identify init
 list lock make measure pack pick prepare rank remove report run score search select show
 split subset train transform validate verify"""
 

@@ -51,7 +51,7 @@ def test_search_counts_held_out_errors_whatever_the_shards_and_training_takes_th
     spkrec("search-ldrl", *inputs, "all.txt", *grid)
     for job in (1, 2, 3):
         spkrec("search-ldrl", f"--shard={job}/3", *inputs, f"part{job}.txt", *grid)
-    spkrec("concatenate", "part3.txt", "part2.txt", "part1.txt", "joined.txt")
+    spkrec("join-tables", "part3.txt", "part2.txt", "part1.txt", "joined.txt")
     lines = Path("all.txt").read_text().splitlines()
     assert len(lines) == 8
     assert sorted(lines) == sorted(Path("joined.txt").read_text().splitlines())

@@ -2,6 +2,8 @@
 
 from dataclasses import fields
 from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from spkrec.errors import require
@@ -14,7 +16,7 @@ class Kind(NamedTuple):
     stored_fields: str
 
 
-# With the scorers in `METHODS`, these are the only classes that a file can name.
+# With the scorers in `METHODS` and the embedders' `Model`s, these are the only classes that a file can name.
 KINDS = {
     "checkpoint": Kind("numerics.trainer:Checkpoint", "state iteration objective converged"),
     "gmm": Kind("gmm.mixture:Gmm", "weights means variances"),
@@ -72,6 +74,7 @@ KINDS = {
     "cosine": Kind("backends.cosine:Cosine", ""),
     "elm": Kind("backends.elm:Elm", "weights biases outputs speakers"),
 }
+OWN_EMBEDDER = "embedder."
 _KIND_OF = {f"spkrec.{kind.place}": name for name, kind in KINDS.items()}
 
 
@@ -82,12 +85,26 @@ def _scorers() -> dict[str, type]:
     return {name: method.scorer for name, method in METHODS.items()}
 
 
+def embedder_module(name: str) -> ModuleType:
+    """A file of spkrec/embedders that has `Model` and `train`. No other code is run for a model file."""
+    place = f"spkrec.embedders.{name}"
+    require(name.isidentifier() and find_spec(place), f"spkrec/embedders has no file {name}.py")
+    module = import_module(place)
+    require(hasattr(module, "Model") and hasattr(module, "train"), f"{place} lacks `Model` or `train`")
+    return module
+
+
 def kind_of(model_class: type) -> str:
+    package, _, module = model_class.__module__.rpartition(".")
+    if (package, model_class.__name__) == ("spkrec.embedders", "Model"):
+        return OWN_EMBEDDER + module
     listed = _KIND_OF.get(f"{model_class.__module__}:{model_class.__name__}")
     return listed or {scorer: kind for kind, scorer in _scorers().items()}[model_class]
 
 
 def class_of(kind: str) -> Any:
+    if kind.startswith(OWN_EMBEDDER):
+        return embedder_module(kind.removeprefix(OWN_EMBEDDER)).Model
     if kind in KINDS:
         module, name = KINDS[kind].place.split(":")
         return getattr(import_module(f"spkrec.{module}"), name)

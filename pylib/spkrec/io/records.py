@@ -10,12 +10,15 @@ import stat
 import sys
 
 Signature = list[int] | None
+# Beside a stage's records: every file that its jobs have written, in any run.
+OUTPUTS = "outputs"
 
 _noted: dict[str, Signature] | None = None
 _command: list[str] | None = None
+_outputs: set[str] = set()
 
 
-def _signature(path: str) -> Signature:
+def signature(path: str) -> Signature:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -26,6 +29,7 @@ def _signature(path: str) -> Signature:
 def start_noting(command: list[str]) -> None:
     global _noted, _command
     _noted, _command = {}, command
+    _outputs.clear()
 
 
 def current_command() -> list[str] | None:
@@ -35,12 +39,30 @@ def current_command() -> list[str] | None:
 def note_input(path: str) -> None:
     """Note a file or folder before reading it. A missing one counts too, since it may appear."""
     if _noted is not None and path not in _noted:
-        _noted[path] = _signature(path)
+        _noted[path] = signature(path)
 
 
 def note_output(path: str) -> None:
     if _noted is not None:
-        _noted[path] = _signature(path)
+        _noted[path] = signature(path)
+        _outputs.add(path)
+
+
+def list_outputs(record: str) -> None:
+    """Add the files written so far to the list beside the record."""
+    written = [path for path in sorted(_outputs) if path != record and os.path.isfile(path)]
+    lines = "".join(json.dumps([path, signature(path)]) + "\n" for path in written)
+    with open(os.path.join(os.path.dirname(record), OUTPUTS), "ab", buffering=0) as listing:
+        listing.write(lines.encode())
+
+
+def files_of(record: str) -> list[str]:
+    """What the command of a record read and wrote."""
+    try:
+        with open(record, "rb") as stream:
+            return list(json.load(stream)["files"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
 
 
 def forget(prefix: str) -> None:
@@ -72,8 +94,8 @@ def why_stale(path: str, command: list[str] | None = None) -> str | None:
         old = " ".join(word for word in words if word not in command)
         new = " ".join(word for word in command if word not in words)
         return f"its settings changed: {old or 'defaults'} -> {new or 'defaults'}"
-    for name, signature in files.items():
-        if (now := _signature(name)) != signature:
+    for name, then in files.items():
+        if (now := signature(name)) != then:
             return f"{name} {'is missing' if now is None else 'has changed'}"
     if _noted is not None:
         _noted.update(files)

@@ -61,9 +61,12 @@ class AudioLoader(NamedTuple):
         opened = _as_wav(audio, rate) if isinstance(audio, np.ndarray) else open_file(os.fspath(audio))
         with opened, seekable(opened) as stream:
             samples, own = decode(stream, self.rate, AudioSettings(channel)), stored_rate(stream)
+        self.check_rate(own)
+        return samples
+
+    def check_rate(self, own: int) -> None:
         kind = "telephone-rate audio" if own == TELEPHONE_RATE else "its rate is too low"
         require(self._suits(own), f"{kind}, at {own} Hz, {self._advice(own)}")
-        return samples
 
     def check(self, samples: Array) -> None:
         self.check_speech(samples)

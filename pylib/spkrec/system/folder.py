@@ -43,7 +43,7 @@ def open_system(folder: str) -> tuple[Recogniser, SpeakerStore]:
     return recogniser, store
 
 
-def write_system(folder: str, recogniser: Recogniser) -> None:
+def write_system(folder: str, recogniser: Recogniser, channel: int = -1) -> None:
     checksum = checksum_of(recogniser)
     require(
         not SpeakerStore(_inside(folder, _SPEAKERS), checksum).has_another_systems_speakers(),
@@ -55,6 +55,7 @@ def write_system(folder: str, recogniser: Recogniser) -> None:
         "format": FORMAT_VERSION,
         "written_by": f"spkrec {__version__}",
         "sample_rate": recogniser.rate,
+        "channel": channel,
         "checksum": checksum,
     }
     write_lines(_inside(folder, _MANIFEST), [json.dumps(manifest, indent=2)])

@@ -73,7 +73,6 @@ class _Extractor:
 
     rate: int
     audio_settings: AudioSettings
-    refused: dict[str, str]
     augmentation: Augmentation
     analyse: Callable[[Sequence[Samples]], list[Frames]]
     finish: Callable[[Frames], Array]
@@ -104,8 +103,6 @@ class _Extractor:
         return batched(utterances, _SAMPLES_PER_BATCH, lambda utterance: _length(utterance[1]))
 
     def _cut(self, recording: Recording, key: str, whole: Samples | Exception) -> Samples | Exception:
-        if key in self.refused:
-            return NoSpeechError(self.refused[key])
         if isinstance(whole, Exception):
             return whole
         return _attempt(partial(recording.cut, key, whole, self.rate))
@@ -168,9 +165,11 @@ def map_audio(
     effects = None if augmentation == _UNCHANGED else asdict(augmentation)
     step = step._replace(settings=step.settings | {"channel": args.channel, "augmentation": effects})
 
-    extractor = _Extractor(rate, audio_settings, refused, augmentation, analyse, finish)
+    extractor = _Extractor(rate, audio_settings, augmentation, analyse, finish)
 
     def record(key: str, result: Array | Exception) -> None:
+        if key in refused and not isinstance(result, Exception):
+            result = NoSpeechError(refused[key])
         if not isinstance(result, Exception):
             writer.write(key, result)
             return

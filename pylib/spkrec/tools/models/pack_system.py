@@ -7,7 +7,8 @@ Give the branches in the order that train-calibration had their scores. A folder
 belong to other models is left alone. See also pack-branch and enroll.
 """
 
-from spkrec.io.models import load_model
+from spkrec.errors import require
+from spkrec.io.models import load_model, open_model
 from spkrec.scoring.calibration import Calibration
 from spkrec.system.folder import write_system
 from spkrec.system.recogniser import Branch, Recogniser
@@ -21,5 +22,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    branches = tuple(load_model(name, Branch) for name in args.branches)
-    write_system(args.system, Recogniser(branches, load_model(args.calibration, Calibration)))
+    branches = [open_model(name, Branch) for name in args.branches]
+    channels = {branch.settings.get("channel", -1) for branch in branches}
+    require(len(channels) == 1, f"the branches were trained on different channels: {sorted(channels)}")
+    calibration = load_model(args.calibration, Calibration)
+    write_system(args.system, Recogniser(tuple(branch.model for branch in branches), calibration), *channels)

@@ -2,7 +2,7 @@
 
 Exits with 0 if every record stands, and with 3 if one does not.
 
-`spkrec --record=FILE TOOL ...` writes a record, and skips the tool while that record stands.
+`spkrec --record=FILE TOOL ...` writes a record.
 """
 
 import sys
@@ -13,9 +13,9 @@ from spkrec.tools.common.options import Args, Parser
 
 
 def configure(parser: Parser) -> None:
-    parser.operand("records", "a file that names a record on each line")
+    parser.operand("records", "files that name a record on each line", "+")
 
 
 def run(args: Args) -> None:
-    if any(records.why_stale(name) for _, name in read_lines(args.records)):
+    if any(records.why_stale(name) for listing in args.records for _, name in read_lines(listing)):
         sys.exit(3)

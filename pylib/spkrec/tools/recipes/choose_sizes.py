@@ -1,10 +1,12 @@
 """Shrink a UBM's size and an extractor's rank to what the features can support.
 
 Example:
-  spkrec choose-sizes --num-components=256 --rank=100 scp:feats.scp sizes
+  spkrec choose-sizes --num-components=256 --rank=100 scp:feats.scp exp/mfcc
 
-Writes one line: the components and the rank. If either has shrunk, SIZES.notes says so for the report.
+Writes the config files components.conf and rank.conf. If either has shrunk, sizes.notes tells the report.
 """
+
+import os
 
 from spkrec.errors import require
 from spkrec.io.tables import Table
@@ -19,12 +21,14 @@ _UTTERANCES_PER_RANK = 3
 
 def configure(parser: Parser) -> None:
     parser.operand("rspecifier", "features, as scp:FILE")
-    parser.operand("sizes", "the file to write")
+    parser.operand("output", "a folder")
     parser.option("num_components", 256, "most Gaussians")
     parser.option("rank", 0, "most dimensions, or 0 where no extractor is trained")
 
 
 def run(args: Args) -> None:
+    script = os.path.abspath(args.rspecifier.partition(":")[2])
+    require(os.path.exists(script), f"{script} is missing; run the earlier stages first")
     table = Table(args.rspecifier)
     require(table.locations, f"{args.rspecifier}: give a script that is not empty")
     utterances = len(table.locations or ())
@@ -39,5 +43,6 @@ def run(args: Args) -> None:
             f"{table.name} has {utterances} utterances and about {frames} frames, so it gets {sizes}."
         )
         say(notes[0])
-    write_lines(args.sizes, [f"{components} {rank}"])
-    write_lines(f"{args.sizes}.notes", notes)
+    write_lines(os.path.join(args.output, "components.conf"), [f"--num-components={components}"])
+    write_lines(os.path.join(args.output, "rank.conf"), [f"--rank={rank}"])
+    write_lines(os.path.join(args.output, "sizes.notes"), notes)

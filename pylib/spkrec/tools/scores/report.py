@@ -12,6 +12,7 @@ import os
 from spkrec.evaluation.measurement_files import read_measurements
 from spkrec.evaluation.page import Run, read_section, render_page
 from spkrec.evaluation.tables import as_tsv, difference_rows, result_rows, summary
+from spkrec.io.files import exists
 from spkrec.io.text import read_lines, read_map, write_lines
 from spkrec.tools.common.options import Args, Parser
 
@@ -23,7 +24,7 @@ def configure(parser: Parser) -> None:
     parser.option("settings", "", "lines of `name=value` to show", metavar="FILE")
     parser.option("times", "", "lines of `stage seconds` to show", metavar="FILE")
     parser.repeatable("note", "a remark to stand above the results", "TEXT")
-    parser.repeatable("notes", "remarks, one per line")
+    parser.repeatable("notes", "remarks, one per line, if the file is there")
     parser.repeatable("lost", "lost utterances with their causes; the file's folder names the set")
     parser.repeatable("section", "a further section, as JSON from a recipe's own tool")
 
@@ -32,7 +33,7 @@ def run(args: Args) -> None:
     measurements, protocols = read_measurements(args.measurements)
     run = Run(
         title=args.title,
-        notes=args.note + [line for name in args.notes for _, line in read_lines(name)],
+        notes=args.note + [line for name in filter(exists, args.notes) for _, line in read_lines(name)],
         protocols=protocols,
         settings=[line.partition("=")[::2] for _, line in read_lines(args.settings)] if args.settings else [],
         times=read_map(args.times, 1) if args.times else {},

@@ -1,1 +1,0 @@
-../timit/02_make_features.sh

@@ -1,1 +1,0 @@
-../timit/03_train_ubm.sh

@@ -1,1 +1,0 @@
-../timit/04_make_ivectors.sh

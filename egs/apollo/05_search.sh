@@ -1,1 +1,0 @@
-../timit/05_search.sh

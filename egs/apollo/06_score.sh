@@ -1,1 +1,0 @@
-../timit/06_score.sh

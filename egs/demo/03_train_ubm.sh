@@ -1,1 +1,0 @@
-../custom/03_train_ubm.sh

@@ -1,1 +1,0 @@
-../custom/07_score.sh

@@ -1,1 +1,0 @@
-../custom/08_make_system.sh

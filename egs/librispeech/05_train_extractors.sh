@@ -1,1 +1,0 @@
-../custom/05_train_extractors.sh

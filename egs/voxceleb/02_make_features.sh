@@ -1,1 +1,0 @@
-../custom/02_make_features.sh

@@ -1,1 +1,0 @@
-../custom/04_compute_stats.sh

@@ -1,1 +1,0 @@
-../custom/06_extract_vectors.sh

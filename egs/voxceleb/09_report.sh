@@ -1,1 +1,0 @@
-../custom/09_report.sh
