@@ -1,11 +1,16 @@
 """Tiny ONNX networks with the inputs, outputs and metadata of the real ones, so tests need no download."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 from onnx.helper import make_node as node
+
+from spkrec.scoring.calibration import Calibration
+from spkrec.system.folder import write_system
+from spkrec.system.pretrained import pretrained_recogniser
 
 SIZE = 24
 FAMILIES = {
@@ -85,4 +90,11 @@ def write_networks(folder):
     onnx.save(embedder(), folder / "campplus.onnx")
     onnx.save(embedder("wespeaker", seed=1), folder / "wespeaker.onnx")
     onnx.save(detector(), folder / "silero_vad.onnx")
+    return folder
+
+
+def write_tiny_system(folder):
+    """A system of the tiny networks in SPKREC_NETWORKS, with a calibration made up to suit them."""
+    calibration = Calibration(np.array([300.0]), -290.0)
+    write_system(str(folder), replace(pretrained_recogniser("campplus"), calibration=calibration))
     return folder

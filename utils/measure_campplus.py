@@ -32,7 +32,7 @@ def main(network: str, wav_scp: str) -> None:
     front_end = NetworkFrontEnd(80, "povey", unit_samples=True, subtract_mean=True, detector=load_detector())
     rate, recordings, clips = front_end.rate, list(Recordings(f"scp:{wav_scp}")), []
     for count, index in enumerate(evenly_spaced(len(recordings), CLIPS)):
-        samples = recordings[index].read(rate, AudioSettings())
+        samples = recordings[index].load(rate, AudioSettings())[:]
         clips.append(samples if count % 3 else EFFECTS.apply(recordings[index].key, samples, rate))
     speech = [front_end.normalise(raw.values) for raw in front_end.analyse(clips) if len(raw.values) > 50]
     random = np.random.default_rng(0)

@@ -131,7 +131,7 @@ MAKERS = {
     "asnorm.mdl": f"spkrec train-backend --score-norm=asnorm {TRAIN} asnorm.mdl",
     "calibration.mdl": "spkrec train-calibration trials/all scores.txt calibration.mdl",
     "trained": "egs/custom/run.sh --preset=best --corpus corpus --work trained",
-    "crowd": "cp -R trained/exp/system crowd && spkrec enroll-speakers crowd clips"
+    "crowd": "cp -R trained/exp/system crowd && spkrec enroll-speakers --force crowd clips"
     " && spkrec enroll crowd Ann stereo/0.wav",
     "ldrl.mdl": f"spkrec train-ldrl {LDRL} vectors/enroll/utt2spk ldrl.mdl",
     "scores.txt": f"spkrec score-trials plda.mdl {ENROLLED} scp:vectors/test.scp trials/all scores.txt",

@@ -19,7 +19,7 @@ from timing import ROOT, best_of, print_ratio, timed
 from spkrec import NoSpeechError, System
 from spkrec.io.text import read_map
 from spkrec.system.folder import open_system
-from spkrec.system.speakers import Speaker
+from spkrec.system.speakers import Addition, Speaker
 
 
 def run_recipes(corpus, work):
@@ -59,23 +59,23 @@ def time_answers(folder, clips):
         f"{len(system.speakers())} speakers: loaded {1000 * loaded:.0f} ms; "
         f"as a process {statistics.median(run.seconds for run in runs):.2f} s and {runs[0].peak_mb:.0f} MB"
     )
-    print(
-        f"  enroll, as a process: {timed(['spkrec', 'enroll', folder, 'one more', *clips[:8]]).seconds:.2f} s"
-    )
+    enrolling = timed(["spkrec", "enroll", "--force", folder, "one more", *clips[:8]])
+    print(f"  enroll, as a process: {enrolling.seconds:.2f} s")
     system.remove("one more")
 
 
 def add_random_speakers(folder, count, clip):
     """Only their number matters to the time."""
-    recogniser, store = open_system(str(folder))
+    recogniser, store, _ = open_system(str(folder))
     random, size = (
         np.random.default_rng(0),
-        len(recogniser.contribution(soundfile.read(clip, dtype="int16")[0])),
+        len(recogniser.contribution(recogniser.embed(soundfile.read(clip, dtype="int16")[0]))),
     )
     for start in range(len(store.listed()), count, 500):
         names = range(start, min(count, start + 500))
         additions = [
-            (Speaker(f"random {name}", 1, 3.0), random.standard_normal(size, np.float32)) for name in names
+            Addition(Speaker(f"random {name}", 1, 3.0), random.standard_normal(size, np.float32))
+            for name in names
         ]
         store.add(additions, recogniser.model, replace=False)
 

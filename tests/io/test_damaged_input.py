@@ -21,7 +21,7 @@ from spkrec.embedders.ivector import Extractor
 from spkrec.errors import SpkrecError
 from spkrec.gmm.statistics import StatisticsMaker
 from spkrec.io.models import read_model, save_model
-from spkrec.system.speakers import Speaker, SpeakerStore
+from spkrec.system.speakers import Addition, Speaker, SpeakerStore
 from spkrec.tools.common.options import Parser
 
 UBM = random_gmm(3, 2, np.random.default_rng(0))
@@ -82,7 +82,9 @@ def test_a_kaldi_gmm_whose_variance_overflows(spkrec):
 
 
 def test_a_speaker_that_only_the_index_knows():
-    SpeakerStore("speakers.db", 0).add([(Speaker("ann", 1, 2.0), np.ones(2))], lambda total, _: total, False)
+    SpeakerStore("speakers.db", 0).add(
+        [Addition(Speaker("ann", 1, 2.0), np.ones(2))], lambda total, _: total, False
+    )
     with closing(sqlite3.connect("speakers.db")) as database:
         (size,) = database.execute("PRAGMA page_size").fetchone()
         (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'speakers'").fetchone()
@@ -90,7 +92,7 @@ def test_a_speaker_that_only_the_index_knows():
         stream.seek((page - 1) * size + 3)  # the page's count of rows
         stream.write(bytes(2))
     with pytest.raises(SpkrecError, match="its index and its speakers disagree"):
-        SpeakerStore("speakers.db", 0).blocks()
+        SpeakerStore("speakers.db", 0).everyone()
 
 
 def test_a_matrix_of_billions_of_empty_rows_is_just_empty():

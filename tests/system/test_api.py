@@ -38,8 +38,8 @@ def test_arrays_give_the_scores_of_files(system, clips):
         opened.identify(both, rate=rate, channel=0)
     for wrong, own_rate, cause in [
         (samples, None, "sample rate"),
-        (list(samples), rate, "not a list"),
-        (both.T, rate, "shape"),
+        (list(samples), rate, "not a float64"),
+        (both[None], rate, "shape"),
         (samples * 32768, rate, "-1 to 1"),
         (samples * np.nan, rate, "NaN"),
         (samples.astype(np.int64), rate, "int16"),

@@ -68,8 +68,8 @@ def test_the_system_gives_the_recipes_scores(spkrec, trained, system):
 
 def test_enrolling_in_steps_equals_enrolling_at_once(spkrec, pair, clips):
     spkrec("enroll", pair, "Steps", clips(2)[0])
-    spkrec("enroll", pair, "Steps", "--replace", *clips(0)[:2])
-    spkrec("enroll", pair, "Steps", *clips(0)[2:6])
+    spkrec("enroll", pair, "Steps", "--replace", "--force", *clips(0)[:2])
+    spkrec("enroll", pair, "Steps", "--force", *clips(0)[2:6])
     (_, _, at_once), (_, _, in_steps) = (
         rows(spkrec("verify", pair, name, clips(0)[7]))[0] for name in ("Ann", "Steps")
     )
@@ -190,7 +190,7 @@ def test_audio_without_speech_gets_a_message_and_never_a_name(spkrec, pair, clip
     for kind, samples in NO_SPEECH.items():
         soundfile.write("x.wav", samples, RATE)
         assert "x.wav: no speech" in spkrec.fails("identify", ANY, pair, "x.wav"), kind
-    assert "x.wav: no speech" in spkrec.fails("enroll", pair, "Cy", clips(2)[0], "x.wav")
+    assert "x.wav: no speech" in spkrec.fails("enroll", pair, "Cy", "x.wav")
     assert "Cy" not in spkrec("list-speakers", pair)
     done = subprocess.run(
         ["spkrec", "identify", pair, "x.wav", "gone.wav", clips(0)[0]], capture_output=True, text=True

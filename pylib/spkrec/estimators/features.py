@@ -8,7 +8,8 @@ from spkrec.features.frontend import FrontEnd
 from spkrec.io.audio import AudioSettings
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.threads import one_blas_thread
-from spkrec.system.audio_loader import Audio, AudioLoader, naming
+from spkrec.system.audio_loader import AudioLoader
+from spkrec.system.audio_sources import Audio, naming
 
 
 def compute_features(

@@ -8,7 +8,7 @@ import numpy as np
 
 from spkrec.errors import NoSpeechError, require
 from spkrec.features.fbank import log_fbank
-from spkrec.features.pieces import Samples
+from spkrec.features.pieces import Samples, in_pieces
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings
 from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
 from spkrec.features.steady_frames import steady_frames
@@ -16,16 +16,19 @@ from spkrec.numerics.arrays import Array
 
 LEAST_SPEECH_SECONDS = 0.15
 FRAMES_PER_SECOND = 100
-# A run of steps above the lower probability is speech if some step in it reaches the higher.
+# A run of steps above the lower probability is speech if enough of its steps reach the higher.
 _SURELY_SPEECH, _STILL_SPEECH = 0.5, 0.2
+# The onset of a musical note can pass for speech for a step or three.
+_LEAST_SURE_STEPS = 4
 _FULL_SCALE = 32768
 
 
-def speech_steps(probabilities: Array) -> Array:
+def speech_steps(probabilities: Array, least_sure_steps: int = 1) -> Array:
     """Which of the detector's steps are speech. The step before each run joins it, as the detector lags."""
     is_likely = probabilities > _STILL_SPEECH
     runs = np.cumsum(~is_likely)
-    is_speech: Array = is_likely & np.isin(runs, runs[probabilities > _SURELY_SPEECH])
+    sure_steps = np.bincount(runs, probabilities > _SURELY_SPEECH)
+    is_speech: Array = is_likely & (sure_steps[runs] >= least_sure_steps)
     is_speech[:-1] |= is_speech[1:]
     return is_speech
 
@@ -57,9 +60,9 @@ class NetworkFrontEnd:
     def band(self) -> tuple[float, float]:
         return self.spectrum.band
 
-    def filter_banks(self, samples: Array) -> Frames:
+    def filter_banks(self, samples: Samples) -> Frames:
         """Every frame, speech or not, from samples on the 16-bit scale."""
-        values, log_energy = log_fbank(samples, self.spectrum)
+        values, log_energy = in_pieces(log_fbank)(samples, self.spectrum)
         if self.unit_samples:
             values -= np.float32(2 * np.log(_FULL_SCALE))
             np.maximum(values, np.float32(np.log(EPSILON)), out=values)
@@ -67,7 +70,7 @@ class NetworkFrontEnd:
 
     def speech_frames(self, probabilities: Array, count: int) -> Array:
         """Whether each frame lies in speech or within a step of it, where soft sounds are."""
-        is_near = np.convolve(speech_steps(probabilities), np.ones(3))[1:-1] > 0
+        is_near = np.convolve(speech_steps(probabilities, _LEAST_SURE_STEPS), np.ones(3))[1:-1] > 0
         centres = np.arange(count) * self.spectrum.shift_samples + self.spectrum.frame_samples // 2
         is_speech: Array = is_near[centres // STEP_SAMPLES]
         return is_speech
@@ -77,9 +80,8 @@ class NetworkFrontEnd:
         normalised: Array = frames - frames.mean(axis=-2, keepdims=True) if self.subtract_mean else frames
         return normalised
 
-    def analyse(self, audio: Sequence[Samples]) -> list[Frames]:
+    def analyse(self, utterances: Sequence[Samples]) -> list[Frames]:
         """Each utterance's frames of speech, which may be none."""
-        utterances = [samples[:] for samples in audio]
         every = list(map(self.filter_banks, utterances))
         if self.detector is None:
             return every
@@ -95,5 +97,5 @@ class NetworkFrontEnd:
             raise NoSpeechError(f"no speech: {cause}")
         return self.normalise(raw.values)
 
-    def extract(self, utterances: Sequence[Array]) -> list[Array]:
+    def extract(self, utterances: Sequence[Samples]) -> list[Array]:
         return list(map(self.finish, self.analyse(utterances)))

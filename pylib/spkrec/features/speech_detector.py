@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spkrec.features.pieces import Samples
 from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.onnx_session import Session
 from spkrec.numerics.threads import batched
@@ -33,7 +34,7 @@ def _length(stretch: _Stretch) -> int:
     return length
 
 
-def _steps(samples: Array, first: int, end: int) -> Array:
+def _steps(samples: Samples, first: int, end: int) -> Array:
     """(end − first, context + step) from −1 to 1, with silence beyond the recording's ends."""
     start = first * STEP_SAMPLES - CONTEXT_SAMPLES
     span = np.zeros(end * STEP_SAMPLES - start, np.float32)
@@ -64,7 +65,7 @@ class SpeechDetector:
             chances[index] = output[:, 0]
         return chances
 
-    def probabilities(self, recordings: Sequence[Array]) -> list[Array]:
+    def probabilities(self, recordings: Sequence[Samples]) -> list[Array]:
         """For each recording, at 16 kHz on the 16-bit scale, the probability of speech in each 32 ms.
 
         A long recording is cut into stretches of 16 s, each heard from a second before its start.

@@ -113,6 +113,13 @@ def checksum_of(model: object) -> int:
     return _checksum(_flatten(model, "", arrays, {}), arrays)
 
 
+def graph_names(model: object) -> set[str]:
+    """The files that lie beside its own."""
+    graphs: dict[str, bytes] = {}
+    _flatten(model, "", {}, graphs)
+    return set(graphs)
+
+
 def save_model(name: str, model: object, settings: Mapping[str, Any] | None = None) -> None:
     require_replaceable(name)
     arrays: dict[str, Array] = {}

@@ -1,43 +1,46 @@
 """Enrolling, identifying and verifying speakers: what `spkrec.System` and the tools of those names do."""
 
+import dataclasses
 import math
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 
-from spkrec.errors import NoSpeechError, require
+from spkrec.errors import NoSpeechError, SpkrecError, require
+from spkrec.io.model_hub import DEFAULT_NETWORK
+from spkrec.io.samples import stretch
+from spkrec.limits import named
 from spkrec.numerics.arrays import Array
-from spkrec.scoring.open_set import default_threshold
-from spkrec.system.audio_loader import Audio, AudioLoader, naming
+from spkrec.numerics.threads import batched, ordered_map
+from spkrec.system.audio_loader import AudioLoader
+from spkrec.system.audio_sources import Audio, Clips, is_folder, is_several, labelled, naming, path_of
+from spkrec.system.decision import Comparison, Decision, Match, compare, decide
 from spkrec.system.enrollment import Enrollment
-from spkrec.system.folder import open_system
+from spkrec.system.folder import open_system, require_unused, write_system
+from spkrec.system.listener import Listener, raising
 from spkrec.system.names import checked_name
-from spkrec.system.speakers import Block, Speaker
+from spkrec.system.recogniser import Embedded, Recogniser
+from spkrec.system.speakers import Enrolled, Speaker, SpeakerStore
 
-__all__ = ["Decision", "Match", "Speaker", "System", "Window"]
+__all__ = ["Comparison", "Decision", "Match", "Speaker", "System", "Window"]
+
+_TESTS_PER_BLOCK = 32
+
+Several = list[Any] | tuple[Any, ...]
 
 
-class Match(NamedTuple):
-    name: str
-    llr: float
+class Question(TypedDict, total=False):
+    """The options of `identify` and `verify`; `answers` has their defaults."""
 
-
-@dataclass(frozen=True)
-class Decision:
-    """`llr` is the best match's natural log-likelihood ratio. `name` is None if that is below `threshold`."""
-
-    name: str | None
-    llr: float
-    threshold: float
-    ranking: tuple[Match, ...]
-
-    def __bool__(self) -> bool:
-        """So that `if system.verify(...)` means what it says."""
-        return self.name is not None
+    rate: int | None
+    channel: int | None
+    threshold: float | None
+    top: int
 
 
 class Window(NamedTuple):
@@ -48,23 +51,63 @@ class Window(NamedTuple):
     decision: Decision | None
 
 
-class System:
-    """A trained system's folder, with the speakers enrolled in it.
+def _pretrained(network: str | os.PathLike[str]) -> Recogniser:
+    """Imported late, since a stored system needs no library that reads ONNX files."""
+    from spkrec.system.pretrained import pretrained_recogniser
 
-    Audio is a file's path, or an array (samples,) or (samples, channels) with its `rate`. `channel` counts
-    from 0, and -1 averages them. Bad input raises `SpkrecError`, and audio without speech `NoSpeechError`.
+    return pretrained_recogniser(os.fspath(network))
+
+
+class System:
+    """A system's folder, with the speakers enrolled in it. With no folder, the default network and nobody.
+
+    Audio is a file's path, `-` for standard input, a file's bytes, an open file, or an array or tensor with
+    its `rate`: (samples,), (samples, channels) or (channels, samples). A folder or a list is several clips.
+    `channel` counts from 0, and -1 averages them; by default it is the one that the system was trained on.
+    Bad input raises `SpkrecError`, and audio without speech `NoSpeechError`.
     Threads may share one System, and it sees what other processes enrol or remove.
     """
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder = os.fspath(folder)
-        self._recogniser, self._store = open_system(self._folder)
-        self._loader = AudioLoader(self._recogniser.rate, self._recogniser.highest_frequency)
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self._folder = None if folder is None else os.fspath(folder)
+        self._speakers: SpeakerStore | None
+        self._recogniser, self._speakers, channel = (
+            (_pretrained(DEFAULT_NETWORK), None, -1) if self._folder is None else open_system(self._folder)
+        )
+        self._loader = AudioLoader.for_front_ends(self._recogniser.front_ends, channel)
+        self.listener = Listener(self._loader, self._recogniser)
+
+    @classmethod
+    def create(
+        cls, folder: str | os.PathLike[str], network: str | os.PathLike[str] = DEFAULT_NETWORK
+    ) -> "System":
+        """A new system in a new folder, from a pretrained network: the default one, or an ONNX file."""
+        require_unused(os.fspath(folder))
+        write_system(os.fspath(folder), _pretrained(network))
+        return cls(folder)
 
     @property
     def rate(self) -> int:
         """Audio is resampled to this many Hz."""
         return self._loader.rate
+
+    @property
+    def is_calibrated(self) -> bool:
+        """A system that is not can only embed."""
+        return self._recogniser.calibration is not None
+
+    def require_calibrated(self) -> None:
+        advice = "egs/custom/run.sh --preset pretrained calibrates it on your own speakers"
+        owner = self._folder or f"the file that stands for {DEFAULT_NETWORK}"
+        require(
+            self.is_calibrated, f"{owner}: its network has no ready calibration, so it only embeds; {advice}"
+        )
+
+    @property
+    def _store(self) -> SpeakerStore:
+        if self._speakers is None:
+            raise SpkrecError("speakers need a folder; see System.create")
+        return self._speakers
 
     def speakers(self) -> list[Speaker]:
         return self._store.listed()
@@ -72,48 +115,78 @@ class System:
     def remove(self, name: str) -> None:
         self._store.remove([checked_name(name)])
 
-    def enrolment(self) -> Enrollment:
-        """For enrolling many speakers in one step."""
-        return Enrollment(self._loader, self._recogniser, self._store)
+    def enrolment(self, warn: Callable[[str], object] = warnings.warn) -> Enrollment:
+        """For enrolling many speakers in one step. `warn` is told of each recording that is left out."""
+        self.require_calibrated()
+        return Enrollment(self.listener, self._store, warn)
 
     def enroll(
-        self, name: str, *audio: Audio, rate: int | None = None, channel: int = -1, replace: bool = False
-    ) -> Speaker:
-        """Add recordings to a speaker, new or not; with `replace`, forget their earlier ones."""
-        name, enrollment = checked_name(name), self.enrolment()
-        require(audio, f"enrolling '{name}' needs some audio")
-        for item in audio:
-            with naming(item):
-                enrollment.add(name, item, rate=rate, channel=channel)
-        return enrollment.commit(replace=replace)[0]
-
-    def identify(
-        self,
-        audio: Audio,
-        *,
-        rate: int | None = None,
-        channel: int = -1,
-        threshold: float | None = None,
-        top: int = 5,
-    ) -> Decision:
-        """Who of the enrolled this is, with the `top` best matches."""
-        blocks = self._candidates(None)
-        with naming(audio):
-            return self._decide(blocks, self._loader.read(audio, rate, channel), threshold, top)
-
-    def verify(
         self,
         name: str,
-        audio: Audio,
-        *,
+        *audio: Clips,
         rate: int | None = None,
-        channel: int = -1,
+        channel: int | None = None,
+        replace: bool = False,
+        force: bool = False,
+    ) -> Speaker:
+        """Add recordings to a speaker, new or not; with `replace`, forget their earlier ones.
+
+        A recording that is unusable, or without `force` one that seems to be another person's, is left out
+        with a warning. If all are, that is an error.
+        """
+        enrollment = self.enrolment()
+        enrollment.add(name, *audio, rate=rate, channel=channel)
+        return enrollment.commit(replace=replace, force=force)[0]
+
+    @overload
+    def identify(self, audio: Audio, **options: Unpack[Question]) -> Decision: ...
+
+    @overload
+    def identify(self, audio: Several, **options: Unpack[Question]) -> list[Decision]: ...
+
+    def identify(self, audio: Clips, **options: Unpack[Question]) -> Decision | list[Decision]:
+        """Who of the enrolled this is; a list, for several clips. It takes the options of `answers`."""
+        decisions = list(map(raising, self.answers(audio, **options)))
+        return decisions if is_several(audio) else decisions[0]
+
+    @overload
+    def verify(self, name: str, audio: Audio, **options: Unpack[Question]) -> Decision: ...
+
+    @overload
+    def verify(self, name: str, audio: Several, **options: Unpack[Question]) -> list[Decision]: ...
+
+    def verify(self, name: str, audio: Clips, **options: Unpack[Question]) -> Decision | list[Decision]:
+        """Whether this is that speaker; a list, for a list of clips. It takes the options of `answers`."""
+        # A list is true whatever it holds, so a path must never give one to `if system.verify(...)`.
+        require(
+            not is_folder(audio),
+            f"{path_of(audio)} is a folder; to verify each of its files, put it in a list",
+        )
+        decisions = list(map(raising, self.answers(audio, name=checked_name(name), **options)))
+        return decisions if is_several(audio) else decisions[0]
+
+    def answers(
+        self,
+        audio: Clips,
+        *,
+        name: str | None = None,
+        rate: int | None = None,
+        channel: int | None = None,
         threshold: float | None = None,
-    ) -> Decision:
-        """Whether this is that speaker."""
-        blocks = self._candidates(name)
-        with naming(audio):
-            return self._decide(blocks, self._loader.read(audio, rate, channel), threshold, 1)
+        top: int = 5,
+    ) -> Iterator[Decision | SpkrecError]:
+        """Identify each clip with its `top` best matches, or verify `name`. A bad clip gives its error."""
+        decide_all, clips = self._decider(name, threshold, top), labelled([audio])
+        outcomes = zip(clips, self.listener.embed_each(clips, rate, channel), strict=True)
+        for block in batched(outcomes, _TESTS_PER_BLOCK, lambda _: 1):
+            tests = [outcome for _, outcome in block if isinstance(outcome, Embedded)]
+            decisions = iter(decide_all(tests) if tests else [])
+            for (_, clip), outcome in block:
+                yield (
+                    outcome
+                    if isinstance(outcome, SpkrecError)
+                    else dataclasses.replace(next(decisions), path=path_of(clip))
+                )
 
     def windows(
         self,
@@ -122,51 +195,85 @@ class System:
         *,
         name: str | None = None,
         rate: int | None = None,
-        channel: int = -1,
+        channel: int | None = None,
         threshold: float | None = None,
         top: int = 5,
     ) -> Iterator[Window]:
         """Identify, or verify `name`, in each stretch of a recording. A short end joins the last stretch."""
         require(1 <= seconds < math.inf, f"a window of {seconds:g} s: the least allowed is 1")
-        blocks, step = self._candidates(name), round(seconds * self.rate)
+        decide_all, step = self._decider(name, threshold, top), round(seconds * self.rate)
         with naming(audio):
-            samples = self._loader.read(audio, rate, channel)
+            samples = self._loader.load(audio, rate, channel)
             self._loader.check_bandwidth(samples)
-        is_heard = False
-        for start, end in pairwise([*range(0, max(1, len(samples) - step // 2), step), len(samples)]):
+
+        def window(span: tuple[int, int]) -> Window:
             try:
-                self._loader.check_speech(samples[start:end])
-                decision = self._rank(blocks, samples[start:end], threshold, top)
-                is_heard = True
+                (decision,) = decide_all([self.listener.embed_stretch(stretch(samples, slice(*span)))])
             except NoSpeechError:
-                decision = None
-            yield Window(start / self.rate, end / self.rate, decision)
+                return Window(span[0] / self.rate, span[1] / self.rate, None)
+            return Window(span[0] / self.rate, span[1] / self.rate, decision)
+
+        is_heard = False
+        for found in ordered_map(
+            window, pairwise([*range(0, max(1, len(samples) - step // 2), step), len(samples)])
+        ):
+            is_heard |= found.decision is not None
+            yield found
         if not is_heard:
             with naming(audio):
                 raise NoSpeechError("no speech in any window")
+
+    def compare(
+        self,
+        first: Audio,
+        second: Audio,
+        *,
+        rate: int | None = None,
+        channel: int | None = None,
+        threshold: float | None = None,
+    ) -> Comparison:
+        """Whether two recordings are of one person. Nobody need be enrolled."""
+        self.require_calibrated()
+        require(
+            not is_several(first) and not is_several(second), "compare takes two clips, and no folder or list"
+        )
+        one, other = map(raising, self.listener.embed_each(labelled([first, second]), rate, channel))
+        return compare(self._recogniser, one, other, threshold)
+
+    def embeddings(
+        self, audio: Clips, *, rate: int | None = None, channel: int | None = None
+    ) -> Iterator[Array | SpkrecError]:
+        """Each clip's vector, as `embed` gives it. A bad clip gives its error."""
+        for outcome in self.listener.embed_each(labelled([audio]), rate, channel):
+            if isinstance(outcome, SpkrecError):
+                yield outcome
+            elif self._loader.is_pretrained:
+                yield np.hstack(outcome.vectors)
+            else:
+                yield self._recogniser.contribution(outcome)
+
+    def embed(self, audio: Clips, *, rate: int | None = None, channel: int | None = None) -> Array:
+        """A clip's vector, or a row for each of several.
+
+        It is a pretrained network's own embedding, or else every branch's transformed vector, end to end.
+        """
+        vectors = np.array(list(map(raising, self.embeddings(audio, rate=rate, channel=channel))))
+        return vectors if is_several(audio) else vectors.reshape(-1)
 
     def require_enrolled(self, name: str | None = None) -> None:
         """Raise unless that speaker, or anyone at all, is enrolled. It also loads them ahead of use."""
         self._candidates(name)
 
-    def _candidates(self, name: str | None) -> list[Block]:
-        blocks = self._store.blocks() if name is None else [self._store.one(checked_name(name))]
-        require(blocks, f"{self._folder}: nobody is enrolled; see spkrec enroll --help")
-        return blocks
+    def _candidates(self, name: str | None) -> Enrolled:
+        self.require_calibrated()
+        candidates = self._store.everyone() if name is None else self._store.one(checked_name(name))
+        require(candidates.names, f"{self._folder}: nobody is enrolled; see spkrec enroll --help")
+        return candidates
 
-    def _decide(self, blocks: list[Block], samples: Array, threshold: float | None, top: int) -> Decision:
-        self._loader.check(samples)
-        return self._rank(blocks, samples, threshold, top)
-
-    def _rank(self, blocks: list[Block], samples: Array, threshold: float | None, top: int) -> Decision:
-        require(top >= 1, f"top is {top}: the least allowed is 1")
-        test_embeddings, names = (
-            self._recogniser.test_embeddings(samples),
-            [name for block in blocks for name in block.names],
+    def _decider(
+        self, name: str | None, threshold: float | None, top: int
+    ) -> Callable[[list[Embedded]], list[Decision]]:
+        require(top >= 1, f"{named('top', top)}: the least allowed is 1")
+        return partial(
+            decide, self._recogniser, candidates=self._candidates(name), threshold=threshold, top=top
         )
-        llrs = np.hstack([self._recogniser.llrs(test_embeddings, block.models) for block in blocks])
-        best = np.argsort(-llrs, kind="stable")[:top]
-        ranking = tuple(Match(names[row], float(llrs[row])) for row in best)
-        threshold = default_threshold(len(names)) if threshold is None else threshold
-        name, llr = ranking[0]
-        return Decision(name if llr >= threshold else None, llr, threshold, ranking)

@@ -1,51 +1,48 @@
 """A user's audio to samples, refusing what would give a meaningless answer."""
 
-import io
-import os
+from collections.abc import Collection
 from typing import IO, NamedTuple
 
-import numpy as np
-
-from spkrec.errors import NoSpeechError, error_context, require
+from spkrec.errors import NoSpeechError, SpkrecError, require
+from spkrec.features.frontend import FrontEnd
+from spkrec.features.network_front_end import NetworkFrontEnd
+from spkrec.features.pieces import Samples, is_long
 from spkrec.features.speech_check import LEAST_BANDWIDTH, TELEPHONE_RATE, lacks_high_band, speech_fault
-from spkrec.io.audio import RATES, AudioSettings, decode, seekable, stored_rate
-from spkrec.io.files import open_file
+from spkrec.io.audio import AudioSettings, read_blocks, seekable, stored_rate
+from spkrec.io.samples import load_samples
 from spkrec.numerics.arrays import Array
+from spkrec.system.audio_sources import Audio, open_source
 
-Audio = str | os.PathLike[str] | Array
-
-_MOST_CHANNELS = 64
-_LOUDEST_FLOAT = 16
+_LONG_SAMPLE_SECONDS = 300
 
 
-def naming(audio: Audio) -> error_context:
-    is_audio = isinstance(audio, str | os.PathLike | np.ndarray)
-    require(is_audio, f"audio is one path or one NumPy array, and not a {type(audio).__name__}")
-    return error_context("the array" if isinstance(audio, np.ndarray) else os.fspath(audio))
-
-
-def _as_wav(samples: Array, rate: int | None) -> IO[bytes]:
-    """So that arrays go the same way as files."""
-    import soundfile
-
-    require(rate and int(rate) in RATES, "give its sample rate in Hz, as rate=16000")
-    is_shaped = samples.ndim == 1 or (samples.ndim == 2 and 0 < samples.shape[1] <= _MOST_CHANNELS)
-    require(is_shaped, f"its shape is {samples.shape}, not (samples,) or (samples, channels)")
-    if samples.dtype in (np.int16, np.int32):
-        samples = samples / np.float32(np.iinfo(samples.dtype).max + 1)
-    is_scaled = samples.dtype.kind == "f" and not (np.abs(samples) > _LOUDEST_FLOAT).any()
-    require(is_scaled, "its samples must be int16, int32, or floats from -1 to 1")
-    stream = io.BytesIO()
-    soundfile.write(stream, samples.astype(np.float32), int(rate or 0), "FLOAT", format="WAV")
-    stream.seek(0)
-    return stream
+def _is_mono(stream: IO[bytes]) -> bool:
+    """A damaged file counts too, and gets its message when it is read."""
+    try:
+        next(read_blocks(stream, stored_rate(stream), AudioSettings(channel=1)), None)
+    except SpkrecError:
+        return True
+    return False
 
 
 class AudioLoader(NamedTuple):
-    """What a system hears: its rate, and the highest frequency that it listens to."""
+    """What a system hears: its rate, the highest frequency that it listens to, and its usual channel.
+
+    A pretrained system takes narrow-band audio too, and its own detector says what is speech.
+    """
 
     rate: int
     highest: float
+    channel: int = -1
+    is_pretrained: bool = False
+
+    @classmethod
+    def for_front_ends(
+        cls, front_ends: Collection[FrontEnd | NetworkFrontEnd], channel: int = -1
+    ) -> "AudioLoader":
+        rate, highest = next(iter(front_ends)).rate, max(front_end.band[1] for front_end in front_ends)
+        is_pretrained = all(isinstance(item, NetworkFrontEnd) and item.detector for item in front_ends)
+        return cls(rate, highest, channel, is_pretrained)
 
     def _advice(self, rate: int) -> str:
         return (
@@ -54,31 +51,43 @@ class AudioLoader(NamedTuple):
         )
 
     def _suits(self, rate: int) -> bool:
-        return rate / 2 >= LEAST_BANDWIDTH * self.highest
+        return rate >= TELEPHONE_RATE if self.is_pretrained else rate / 2 >= LEAST_BANDWIDTH * self.highest
 
-    def read(self, audio: Audio, rate: int | None, channel: int) -> Array:
-        """A path is only ever a file, never a command."""
-        opened = _as_wav(audio, rate) if isinstance(audio, np.ndarray) else open_file(os.fspath(audio))
-        with opened, seekable(opened) as stream:
-            samples, own = decode(stream, self.rate, AudioSettings(channel)), stored_rate(stream)
-        self.check_rate(own)
-        return samples
+    def decode(self, stream: IO[bytes], channel: int | None) -> Samples:
+        """A `channel` of None is the system's, or the only one that the audio has."""
+        if channel is None:
+            channel = -1 if self.channel > 0 and _is_mono(stream) else self.channel
+        self.check_rate(stored_rate(stream))
+        return load_samples(stream, self.rate, AudioSettings(channel))
 
-    def check_rate(self, own: int) -> None:
-        kind = "telephone-rate audio" if own == TELEPHONE_RATE else "its rate is too low"
-        require(self._suits(own), f"{kind}, at {own} Hz, {self._advice(own)}")
+    def load(self, audio: Audio, rate: int | None, channel: int | None) -> Samples:
+        """Long audio stays out of memory until it is sliced."""
+        with open_source(audio, rate) as opened, seekable(opened) as stream:
+            return self.decode(stream, channel)
+
+    def read(self, audio: Audio, rate: int | None, channel: int | None) -> Array:
+        return self.load(audio, rate, channel)[:]
+
+    def check_rate(self, stored: int) -> None:
+        kind = "telephone-rate audio" if stored == TELEPHONE_RATE else "its rate is too low"
+        advice = f"and the least is {TELEPHONE_RATE}" if self.is_pretrained else self._advice(stored)
+        require(self._suits(stored), f"{kind}, at {stored} Hz, {advice}")
 
     def check(self, samples: Array) -> None:
         self.check_speech(samples)
         self.check_bandwidth(samples)
 
     def check_speech(self, samples: Array) -> None:
-        if fault := speech_fault(samples, self.rate):
+        if not self.is_pretrained and (fault := speech_fault(samples, self.rate)):
             raise NoSpeechError(f"no speech: {fault}")
 
-    def check_bandwidth(self, samples: Array) -> None:
-        """For telephone speech that was saved at a higher rate."""
+    def check_bandwidth(self, samples: Samples) -> None:
+        """For telephone speech that was saved at a higher rate. Long audio is judged by its middle."""
+        if self._suits(TELEPHONE_RATE):
+            return
+        middle, reach = len(samples) // 2, _LONG_SAMPLE_SECONDS * self.rate
+        heard = samples[max(0, middle - reach) : middle + reach] if is_long(samples) else samples[:]
         require(
-            self._suits(TELEPHONE_RATE) or not lacks_high_band(samples, self.rate),
+            not lacks_high_band(heard, self.rate),
             f"telephone audio, with nothing above 4000 Hz, {self._advice(TELEPHONE_RATE)}",
         )

@@ -1,6 +1,8 @@
 """The models of a trained system, from the front ends to the calibration."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,22 @@ from spkrec.features.network_front_end import NetworkFrontEnd
 from spkrec.numerics.arrays import Array
 from spkrec.scoring.calibration import Calibration
 from spkrec.scoring.scores import compare, rows_of_speakers, rows_of_tests
+
+
+class Embedded(NamedTuple):
+    """One recording, as the branches' embedders give it."""
+
+    vectors: list[Array]  # one for each branch
+    seconds: float  # of audio, pauses included
+    frames: int  # of speech, for the first branch
+
+
+def averaged(parts: Sequence[Embedded]) -> Embedded:
+    """A recording from its pieces, each by its share of the speech."""
+    weights = [part.frames for part in parts]
+    by_branch = zip(*(part.vectors for part in parts), strict=True)
+    vectors = [np.average(rows, axis=0, weights=weights).astype(np.float32) for rows in by_branch]
+    return Embedded(vectors, sum(part.seconds for part in parts), sum(weights))
 
 
 @dataclass(frozen=True)
@@ -39,13 +57,17 @@ class Branch:
 
 @dataclass(frozen=True)
 class Recogniser:
-    """A speaker's total and model are each one vector: the branches' parts, end to end."""
+    """A speaker's total and model are each one vector: the branches' parts, end to end.
+
+    Without a calibration, it can only embed.
+    """
 
     branches: tuple[Branch, ...]
-    calibration: Calibration
+    calibration: Calibration | None
 
     def __post_init__(self) -> None:
-        count, weights = len(self.branches), len(self.calibration.weights)
+        count = len(self.branches)
+        weights = len(self.calibration.weights) if self.calibration else count
         require(count == weights, f"the calibration is for {weights} branches, and there are {count}")
         require(
             len({item.front_end.rate for item in self.branches}) == 1, "the branches differ in sample rate"
@@ -56,28 +78,30 @@ class Recogniser:
         return self.branches[0].front_end.rate
 
     @property
-    def highest_frequency(self) -> float:
-        return max(item.front_end.band[1] for item in self.branches)
+    def front_ends(self) -> list[FrontEnd | NetworkFrontEnd]:
+        """Each once, in the branches' order."""
+        return list(dict.fromkeys(item.front_end for item in self.branches))
 
-    def _embed(self, samples: Array) -> list[tuple[BackEnd, Array]]:
-        front_ends = {item.front_end for item in self.branches}
-        frames = {front_end: front_end.extract([samples])[0] for front_end in front_ends}
-        return [(item.back_end, item.embed(frames[item.front_end])) for item in self.branches]
+    def embed(self, samples: Array) -> Embedded:
+        frames = {front_end: front_end.extract([samples])[0] for front_end in self.front_ends}
+        vectors = [item.embed(frames[item.front_end])[0] for item in self.branches]
+        return Embedded(vectors, len(samples) / self.rate, len(frames[self.branches[0].front_end]))
 
-    def contribution(self, samples: Array) -> Array:
+    def contribution(self, recording: Embedded) -> Array:
         """What one recording adds to its speaker's total."""
-        return np.hstack([back_end.transform.apply(vector)[0] for back_end, vector in self._embed(samples)])
+        parts = zip(self.branches, recording.vectors, strict=True)
+        return np.hstack([item.back_end.transform.apply(vector[None])[0] for item, vector in parts])
 
     def model(self, total: Array, count: int) -> Array:
         ends = np.cumsum([item.back_end.transform.output_dimension for item in self.branches])
         parts = zip(self.branches, np.split(total, ends[:-1]), strict=True)
         return np.hstack([branch.model(part, count) for branch, part in parts])
 
-    def test_embeddings(self, samples: Array) -> list[Array]:
-        return [rows_of_tests(back_end, vector) for back_end, vector in self._embed(samples)]
-
-    def llrs(self, test_embeddings: list[Array], models: Array) -> Array:
-        """One for each row of models."""
-        parts = np.split(models, np.cumsum([test.size for test in test_embeddings])[:-1], axis=1)
-        scores = [compare(test, part)[0] for test, part in zip(test_embeddings, parts, strict=True)]
+    def llrs(self, tests: Sequence[Embedded], models: Array) -> Array:
+        """(tests, speakers), for speakers' models as rows."""
+        assert self.calibration
+        by_branch = zip(self.branches, zip(*(test.vectors for test in tests), strict=True), strict=True)
+        test_rows = [rows_of_tests(item.back_end, np.array(vectors)) for item, vectors in by_branch]
+        parts = np.split(models, np.cumsum([rows.shape[1] for rows in test_rows])[:-1], axis=1)
+        scores = [compare(rows, part) for rows, part in zip(test_rows, parts, strict=True)]
         return self.calibration.apply(np.array(scores))

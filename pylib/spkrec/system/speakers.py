@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -25,6 +25,10 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS speakers (
     total_checksum INTEGER NOT NULL, model BLOB NOT NULL, total BLOB NOT NULL)"""
 # Lets a loaded system see what has changed without a pass over the table.
 _INDEX = "CREATE INDEX IF NOT EXISTS versions ON speakers (id, model_checksum)"
+# Fingerprints of the audio that has been enrolled. Release 0.1.0 kept none.
+_RECORDINGS = """CREATE TABLE IF NOT EXISTS recordings (
+    fingerprint INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (fingerprint, name)) WITHOUT ROWID"""
+_RECORDINGS_INDEX = "CREATE INDEX IF NOT EXISTS recordings_of ON recordings (name)"
 
 
 class Speaker(NamedTuple):
@@ -33,9 +37,21 @@ class Speaker(NamedTuple):
     seconds: float
 
 
-class Block(NamedTuple):
+class Enrolled(NamedTuple):
     names: list[str]
-    models: Array
+    models: Array  # a row for each
+
+
+class Addition(NamedTuple):
+    """New recordings of one speaker."""
+
+    speaker: Speaker
+    total: Array
+    fingerprints: Sequence[int] = ()
+
+
+# A block of speakers is known by its rows' ids and checksums.
+_Block = tuple[tuple[int, int], ...]
 
 
 def _checksum(name: str, recordings: int, values: bytes) -> int:
@@ -46,8 +62,13 @@ class SpeakerStore:
     def __init__(self, path: str, system: int) -> None:
         """`system` is the checksum of the models, without which the speakers' vectors mean nothing."""
         self._path, self.system = path, system
-        self._blocks: dict[tuple[tuple[int, int], ...], Block] = {}
+        self._forget()
         self._loading = Lock()
+
+    def _forget(self) -> None:
+        self._version: object = None
+        self._everyone = Enrolled([], np.empty((0, 0), _VALUES))
+        self._places: dict[_Block, slice] = {}
 
     @contextmanager
     def _transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -66,6 +87,9 @@ class SpeakerStore:
                     database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                     database.execute(_SCHEMA)
                     database.execute(_INDEX)
+                    if writing:
+                        database.execute(_RECORDINGS)
+                        database.execute(_RECORDINGS_INDEX)
                     yield database
         except sqlite3.OperationalError as error:
             raise SpkrecError(f"{self._path}: cannot be used: {error}") from None
@@ -79,33 +103,62 @@ class SpeakerStore:
         require(is_whole, f"{self._path}: the entry of '{name}' is damaged; {advice}")
         return np.frombuffer(values, _VALUES)
 
-    def _read_block(self, database: sqlite3.Connection, condition: str, *values: object) -> Block:
+    def _read(self, database: sqlite3.Connection, condition: str, *values: object) -> Enrolled:
         query = f"SELECT name, recordings, system, model_checksum, model FROM speakers WHERE {condition}"
         rows = database.execute(query, values).fetchall()
-        return Block([row[0] for row in rows], np.array([self._checked(*row) for row in rows]))
+        return Enrolled([row[0] for row in rows], np.array([self._checked(*row) for row in rows]))
 
-    def blocks(self) -> list[Block]:
-        """Everyone's models as they stand now. Only the blocks that have changed are read again."""
-        blocks = {}
+    def _current_version(self, database: sqlite3.Connection) -> object:
+        """A change raises the last id or lowers the count. The file's times show that it has been swapped."""
+        if not os.path.exists(self._path):
+            return None
+        status = os.stat(self._path)
+        query = "SELECT (SELECT max(id) FROM speakers), (SELECT count(*) FROM speakers)"
+        return database.execute(query).fetchone(), status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+    def _reload(self, database: sqlite3.Connection) -> None:
+        """Only the blocks that have changed are read again."""
+        query = "SELECT id, model_checksum FROM speakers INDEXED BY versions ORDER BY id"
+        versions = database.execute(query).fetchall()
+        names: list[str] = []
+        models, places = np.empty((0, 0), _VALUES), {}
+        for _, group in groupby(versions, lambda version: version[0] // _BLOCK_SPEAKERS):
+            key = tuple(group)
+            if old := self._places.get(key):
+                block = Enrolled(self._everyone.names[old], self._everyone.models[old])
+            else:
+                block = self._read(database, "id BETWEEN ? AND ?", key[0][0], key[-1][0])
+            require(
+                len(block.names) == len(key), f"{self._path}: damaged: its index and its speakers disagree"
+            )
+            if not names:
+                models = np.empty((len(versions), block.models.shape[1]), _VALUES)
+            places[key] = slice(len(names), len(names) + len(key))
+            models[places[key]] = block.models
+            names += block.names
+        self._everyone, self._places = Enrolled(names, models), places
+
+    def everyone(self) -> Enrolled:
+        """As they stand now. While nothing changes, it is the same object each time."""
         with self._loading, self._transaction() as database:
-            versions = database.execute(
-                "SELECT id, model_checksum FROM speakers INDEXED BY versions ORDER BY id"
-            ).fetchall()
-            for _, group in groupby(versions, lambda version: version[0] // _BLOCK_SPEAKERS):
-                key = tuple(group)
-                blocks[key] = self._blocks.get(key) or self._read_block(
-                    database, "id BETWEEN ? AND ?", key[0][0], key[-1][0]
-                )
-                is_whole = len(blocks[key].names) == len(key)
-                require(is_whole, f"{self._path}: damaged: its index and its speakers disagree")
-            self._blocks = blocks
-        return list(blocks.values())
+            if (version := self._current_version(database)) != self._version:
+                self._reload(database)
+                self._version = version
+            return self._everyone
 
-    def one(self, name: str) -> Block:
+    def one(self, name: str) -> Enrolled:
         with self._transaction() as database:
-            block = self._read_block(database, "name = ?", name)
-        require(block.names, f"'{name}' is not enrolled")
-        return block
+            found = self._read(database, "name = ?", name)
+        require(found.names, f"'{name}' is not enrolled")
+        return found
+
+    def owners(self, fingerprints: Iterable[int]) -> dict[int, list[str]]:
+        """Under which names each of these recordings is enrolled."""
+        query = "SELECT name FROM recordings JOIN speakers USING (name) WHERE fingerprint = ?"
+        with self._transaction() as database:
+            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'recordings'").fetchone():
+                return {}
+            return {key: [name for (name,) in database.execute(query, [key])] for key in fingerprints}
 
     def listed(self) -> list[Speaker]:
         with self._transaction() as database:
@@ -119,16 +172,20 @@ class SpeakerStore:
             )
 
     def add(
-        self, additions: list[tuple[Speaker, Array]], model_of: Callable[[Array, int], Array], replace: bool
+        self, additions: Iterable[Addition], model_of: Callable[[Array, int], Array], replace: bool
     ) -> list[Speaker]:
         """Add recordings' totals to their speakers', all or none. Gives the speakers as they then stand."""
         query = "SELECT seconds, recordings, system, total_checksum, total FROM speakers WHERE name = ?"
         speakers = []
         with self._transaction(writing=True) as database:
-            for (name, recordings, seconds), total in additions:
+            for (name, recordings, seconds), total, fingerprints in additions:
                 if not replace and (old := database.execute(query, [name]).fetchone()):
                     total = total + self._checked(name, *old[1:])
                     seconds, recordings = seconds + old[0], recordings + old[1]
+                else:
+                    database.execute("DELETE FROM recordings WHERE name = ?", [name])
+                heard = [(fingerprint, name) for fingerprint in fingerprints]
+                database.executemany("REPLACE INTO recordings VALUES (?, ?)", heard)
                 vectors = [part.astype(_VALUES).tobytes() for part in (model_of(total, recordings), total)]
                 checksums = [_checksum(name, recordings, part) for part in vectors]
                 speakers.append(Speaker(name, recordings, seconds))
@@ -144,4 +201,6 @@ class SpeakerStore:
             for name in dict.fromkeys(names):
                 removed = database.execute("DELETE FROM speakers WHERE name = ?", [name]).rowcount
                 require(removed, f"'{name}' is not enrolled")
-        self._blocks = {}
+                database.execute("DELETE FROM recordings WHERE name = ?", [name])
+        with self._loading:
+            self._forget()

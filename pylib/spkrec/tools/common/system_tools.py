@@ -1,49 +1,86 @@
 """What the tools that use a trained system share: their audio, and how they answer."""
 
 import json
-import os
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 from spkrec.errors import SpkrecError, describe, legible, require
 from spkrec.io.text import aligned
 from spkrec.log import say
 from spkrec.system.api import Decision, System, Window
+from spkrec.system.audio_sources import each_clip
 from spkrec.system.names import NO_SPEECH, UNKNOWN
 from spkrec.tools.common.options import Args, Parser
 
+Result = TypeVar("Result")
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
 
 def add_system(parser: Parser) -> None:
-    parser.operand("system", "a trained system's folder, such as exp/system")
+    parser.operand("system", "a system's folder, from create or from egs/custom")
+
+
+def add_optional_system(parser: Parser) -> None:
+    parser.option("system", None, "use this system, and not the default network", str, metavar="DIR")
 
 
 def add_channel(parser: Parser) -> None:
-    parser.option("channel", -1, "channel to take, from 0, such as one side of a call; -1 averages them all")
+    text = "channel to take, from 0, such as one side of a call; -1 averages them all (default: the system's)"
+    parser.option("channel", None, text, int, low=-1)
 
 
 def add_audio(parser: Parser) -> None:
-    parser.operand("audio", "files of one speaker each, or folders of such files", "+")
+    parser.operand("audio", "files of one speaker each, folders of such files, or - for standard input", "+")
     add_channel(parser)
+
+
+def add_enrollment(parser: Parser) -> None:
+    parser.option("force", False, "also take audio that seems to be another person's")
+
+
+def add_threshold(parser: Parser, text: str) -> None:
+    parser.option("threshold", None, f"least log-likelihood ratio that {text}", float)
 
 
 def add_questions(parser: Parser) -> None:
     add_audio(parser)
-    parser.option("threshold", None, "least log-likelihood ratio that gets a name", float)
+    add_threshold(parser, "gets a name")
     parser.option("window", None, "answer for each stretch of this many seconds", float, low=1)
     parser.option("json", False, "print a JSON array, with an object for each answer")
 
 
-def audio_paths(names: list[str]) -> Iterator[str]:
-    for name in names:
-        if not os.path.isdir(name):
-            yield name
-            continue
-        from spkrec.corpora.folders import find_audio
+def audio_paths(names: list[str]) -> list[str]:
+    return list(map(str, each_clip(names)))
 
-        paths = [os.path.join(name, path) for path in find_audio(name)]
-        require(paths, f"{name}: the folder holds no audio")
-        yield from paths
+
+class Failures:
+    """A file that cannot be answered is named, the others go on, and the tool fails at the end."""
+
+    def __init__(self, files: int) -> None:
+        self._files, self.count = files, 0
+
+    def note(self, error: SpkrecError) -> None:
+        if self._files == 1:
+            raise error
+        self.count += 1
+        warn(describe(error))
+
+    def without(
+        self, paths: list[str], results: Iterable[Result | SpkrecError]
+    ) -> Iterator[tuple[str, Result]]:
+        """The files that did not fail, with their results."""
+        for path, result in zip(paths, results, strict=True):
+            if isinstance(result, SpkrecError):
+                self.note(result)
+            else:
+                yield path, result
+
+    def require_none(self) -> None:
+        require(not self.count, f"{self.count} of {self._files} files got no answer, for the causes above")
 
 
 def print_rows(header: list[str], rows: Iterator[list[str]]) -> None:
@@ -69,34 +106,30 @@ def _as_object(path: str, answer: Decision | Window) -> dict[str, Any]:
         empty: dict[str, Any] = {"path": path, "name": None, "llr": None, "threshold": None, "ranking": []}
         body = empty if answer.decision is None else _as_object(path, answer.decision)
         return body | {"start": answer.start, "end": answer.end}
-    return {"path": path, **vars(answer), "ranking": [match._asdict() for match in answer.ranking]}
+    ranking = [match._asdict() for match in answer.ranking]
+    return {"path": path} | vars(answer) | {"path": path, "ranking": ranking}
 
 
-def answer_questions(
-    args: Args, system: System, decide: Callable[..., Decision], name: str | None, top: int
-) -> None:
-    """A file that cannot be answered is named, the others go on, and the tool fails at the end."""
+def answer_questions(args: Args, name: str | None, top: int) -> None:
+    """Identify each file, or verify `name`."""
+    system = System(args.system)
     system.require_enrolled(name)
-    paths, failures = list(audio_paths(args.audio)), []
-    options = {"channel": args.channel, "threshold": args.threshold}
+    paths = audio_paths(args.audio)
+    failures = Failures(len(paths))
+    options = {"name": name, "channel": args.channel, "threshold": args.threshold, "top": top}
 
-    def answers() -> Iterator[dict[str, Any]]:
+    def windows() -> Iterator[tuple[str, Window]]:
         for path in paths:
             try:
-                if args.window is None:
-                    yield _as_object(path, decide(path, **options))
-                else:
-                    windows = system.windows(path, args.window, name=name, top=top, **options)
-                    yield from (_as_object(path, window) for window in windows)
+                yield from ((path, window) for window in system.windows(path, args.window, **options))
             except SpkrecError as error:
-                if len(paths) == 1:
-                    raise
-                failures.append(path)
-                say(f"warning: {describe(error)}")
+                failures.note(error)
 
+    found = failures.without(paths, system.answers(paths, **options)) if args.window is None else windows()
+    answers = (_as_object(path, answer) for path, answer in found)
     if args.json:
-        print(json.dumps(list(answers()), indent=2))
+        print(json.dumps(list(answers), indent=2))
     else:
         times = [] if args.window is None else ["start", "end"]
-        print_rows(["file", "name", "llr", *times, "ranking"], map(_as_row, answers()))
-    require(not failures, f"{len(failures)} of {len(paths)} files got no answer, for the causes above")
+        print_rows(["file", "name", "llr", *times, "ranking"], map(_as_row, answers))
+    failures.require_none()

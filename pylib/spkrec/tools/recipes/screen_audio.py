@@ -36,7 +36,7 @@ def _front_end(config: str) -> FrontEnd:
 
 def run(args: Args) -> None:
     front_ends = list(map(_front_end, args.front_end))
-    loader = AudioLoader(front_ends[0].rate, max(front_end.band[1] for front_end in front_ends))
+    loader = AudioLoader.for_front_ends(front_ends)
     segments = os.path.join(args.data, "segments")
     recordings = Recordings(f"scp:{os.path.join(args.data, 'wav.scp')}", segments if exists(segments) else "")
 

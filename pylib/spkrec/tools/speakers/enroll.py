@@ -1,10 +1,11 @@
-"""Teach a trained system a speaker's voice.
+"""Teach a system a speaker's voice.
 
 Example:
-  spkrec enroll exp/system "Ann Lee" monday.wav tuesday.mp3
+  spkrec enroll team "Ann Lee" monday.wav tuesday.mp3
 
-More recordings for the same name add to it. Twenty seconds or more, from several days, work best. If any file
-is refused, nothing is stored. See also enroll-speakers, identify and list-speakers.
+More recordings for the same name add to it. Twenty seconds or more, from several days, work best. A file that
+is unusable, plainly another voice or already enrolled is named and left out; if none is left, that is an
+error. See also create, enroll-speakers, identify and list-speakers.
 """
 
 import os
@@ -14,7 +15,7 @@ from spkrec.io.audio import AUDIO_SUFFIXES
 from spkrec.log import say
 from spkrec.system.api import System
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.system_tools import add_audio, add_system, audio_paths
+from spkrec.tools.common.system_tools import add_audio, add_enrollment, add_system, warn
 
 
 def configure(parser: Parser) -> None:
@@ -22,13 +23,13 @@ def configure(parser: Parser) -> None:
     parser.operand("name", "any one line of text")
     add_audio(parser)
     parser.option("replace", False, "forget the speaker's earlier recordings")
+    add_enrollment(parser)
 
 
 def run(args: Args) -> None:
     is_forgotten = args.name.lower().endswith(AUDIO_SUFFIXES) and os.path.isfile(args.name)
     require(not is_forgotten, f"{args.name} is audio; the speaker's name comes first")
-    paths = audio_paths(args.audio)
-    name, count, seconds = System(args.system).enroll(
-        args.name, *paths, channel=args.channel, replace=args.replace
-    )
+    enrollment = System(args.system).enrolment(warn)
+    enrollment.add(args.name, *args.audio, channel=args.channel)
+    ((name, count, seconds),) = enrollment.commit(replace=args.replace, force=args.force)
     say(f"enrolled {legible(name)}; recordings: {count}, with {seconds:.1f} s in all")

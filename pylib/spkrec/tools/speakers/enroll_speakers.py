@@ -1,24 +1,27 @@
 """Enrol every speaker of a folder at once.
 
 Example:
-  spkrec enroll-speakers exp/system my_corpus/enroll
+  spkrec enroll-speakers team my_corpus/enroll
 
-FOLDER holds speakers' folders, or is a Kaldi data directory, where %20 in a name is a space. A recording
-without speech is named and left out; any other fault stores nothing. See also enroll.
+FOLDER holds speakers' folders, or is a Kaldi data directory, where %20 in a name is a space. A recording that
+is unusable, plainly another voice or already enrolled is named and left out. See also enroll.
 """
 
+from functools import partial
 from urllib.parse import unquote
 
 from spkrec.corpora.custom import read_set
-from spkrec.errors import NoSpeechError, describe, error_context, require
-from spkrec.io.audio import FULL_SCALE, AudioSettings
-from spkrec.io.datadir import group_by_value
-from spkrec.io.recordings import Recording
-from spkrec.io.segments import Segment
+from spkrec.errors import SpkrecError
+from spkrec.features.pieces import Samples
+from spkrec.io.recordings import Recording, recordings_of
 from spkrec.log import progress, say
+from spkrec.numerics.threads import ordered_map
 from spkrec.system.api import System
+from spkrec.system.enrollment import Prepared
+from spkrec.system.listener import attempt
+from spkrec.system.names import checked_name
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.system_tools import add_channel, add_system
+from spkrec.tools.common.system_tools import add_channel, add_enrollment, add_system, warn
 
 
 def configure(parser: Parser) -> None:
@@ -26,29 +29,34 @@ def configure(parser: Parser) -> None:
     parser.operand("folder", "the speakers' recordings")
     add_channel(parser)
     parser.option("replace", False, "forget these speakers' earlier recordings")
+    add_enrollment(parser)
 
 
 def run(args: Args) -> None:
     system, data = System(args.system), read_set(args.folder, ".")
-    enrollment, rate, failed = system.enrolment(), system.rate, 0
-    recordings = group_by_value({key: data.recording_of(key) for key in data.speaker_of})
-    for recording, keys in progress(recordings.items(), len(recordings), "recordings"):
-        with error_context(f"{args.folder}: key {recording}"):
-            source = Recording(recording, data.files["wav.scp"][recording], {})
-            samples = source.read(rate, AudioSettings(args.channel)) / FULL_SCALE
-        for key in keys:
-            try:
-                with error_context(f"{args.folder}: key {key}"):
-                    segment = data.files.get("segments", {}).get(key)
-                    part = samples[Segment.parse(segment).samples(len(samples), rate)] if segment else samples
-                    enrollment.add(unquote(data.speaker_of[key]), part, rate=rate)
-            except NoSpeechError as error:
-                failed += 1
-                say(f"warning: {describe(error)}")
-    require(failed < len(data.speaker_of), f"{args.folder}: no recording holds speech")
+    name_of = {key: checked_name(unquote(speaker)) for key, speaker in data.speaker_of.items()}
+    enrollment, recordings = system.enrolment(warn), recordings_of(data)
+
+    def load(recording: Recording) -> Samples:
+        with recording.opened() as stream:
+            return system.listener.loader.decode(stream, args.channel)
+
+    def prepare_all(recording: Recording) -> list[Prepared | SpkrecError]:
+        whole = attempt(f"{args.folder}: key {recording.key}", partial(load, recording))
+        if isinstance(whole, SpkrecError):
+            return [whole]
+
+        def prepare(key: str) -> Prepared | SpkrecError:
+            cut = partial(recording.cut, key, whole, system.rate)
+            return enrollment.prepare(name_of[key], f"{args.folder}: key {key}", cut)
+
+        return list(ordered_map(prepare, recording.utterances))
+
+    for outcomes in progress(ordered_map(prepare_all, recordings), len(recordings), "recordings"):
+        enrollment.keep(outcomes)
     before = {speaker.name for speaker in system.speakers()}
-    names = {speaker.name for speaker in enrollment.commit(replace=args.replace)}
+    names = {speaker.name for speaker in enrollment.commit(replace=args.replace, force=args.force)}
     if (known := names & before) and not args.replace:
         say(f"added to {len(known)} speakers who were already enrolled; --replace starts them afresh")
-    enrolled, listed = len(names), len(set(data.speaker_of.values()))
-    say(f"enrolled {enrolled} of {listed} speakers; done {len(data.speaker_of) - failed}, failed {failed}")
+    done, listed = enrollment.taken, len(set(name_of.values()))
+    say(f"enrolled {len(names)} of {listed} speakers; done {done}, failed {len(name_of) - done}")

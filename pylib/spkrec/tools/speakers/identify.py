@@ -9,9 +9,6 @@ ratio, with tabs between. --window adds each stretch's start and end, and gives 
 The threshold is log(5·N) for N speakers, unless you set it. See also enroll and verify.
 """
 
-from functools import partial
-
-from spkrec.system.api import System
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.system_tools import add_questions, add_system, answer_questions
 
@@ -23,5 +20,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    system = System(args.system)
-    answer_questions(args, system, partial(system.identify, top=args.top), None, args.top)
+    answer_questions(args, None, args.top)

@@ -8,9 +8,6 @@ status is 0, so a script must read the answer. The threshold is log(5), unless y
 See also enroll and identify.
 """
 
-from functools import partial
-
-from spkrec.system.api import System
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.system_tools import add_questions, add_system, answer_questions
 
@@ -22,5 +19,4 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    system = System(args.system)
-    answer_questions(args, system, partial(system.verify, args.name), args.name, 1)
+    answer_questions(args, args.name, 1)
