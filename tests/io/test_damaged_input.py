@@ -124,7 +124,8 @@ def test_configs_keep_a_quoted_hash_and_take_choices_in_any_case(spkrec, monkeyp
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     Path("b.conf").write_bytes(b"# caf\xe9\na='a # b' # c\nb= #none\nc=PLP\nd=~/work\n")
     monkeypatch.setenv("HOME", "/home/ann")
-    script = '. "$0"; for name in a b c d; do option $name x -; done; choices c x plp; read_config b.conf set_option'
+    script = '. "$0"; for name in a b c d; do option $name x -; done; choices c x plp'
+    script += "; read_config b.conf set_option"
     script += '; echo "$a|$b|$c|$d"'
     shown = subprocess.check_output(["bash", "-euc", script, ROOT / "utils/options.sh"], text=True)
     assert shown == "a # b||plp|/home/ann/work\n"

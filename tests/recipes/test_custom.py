@@ -27,7 +27,7 @@ def test_the_demo_is_hard_but_far_from_chance_and_says_that_it_is_synthetic():
     assert all(
         text in page for text in ("synthetic", "03_train_ubm", "num_components", "numpy", "DET", "CMC")
     )
-    assert not re.search(r"(src|href)=\"(?!data:)", page)
+    assert not re.search(r"(src|href)=\"(?!data:|tables/|plots/)", page)
     plots = re.findall(r"base64,([^\"]+)", page)
     assert len(plots) >= 4 and all(
         ElementTree.fromstring(base64.b64decode(plot)).tag.endswith("svg") for plot in plots

@@ -6,7 +6,7 @@ import numpy as np
 
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.backends.transforms import unit_length
-from spkrec.evaluation.plots import as_svg, new_plot
+from spkrec.evaluation.plots import Plot, new_plot, rendered
 from spkrec.numerics.arrays import Array, evenly_spaced
 
 _SPEAKERS = 7
@@ -18,7 +18,7 @@ def _rows_by_speaker(data: LabelledEmbeddings, speakers: list[str]) -> list[Arra
     return [rows[evenly_spaced(len(rows), _MOST_POINTS)] for rows in own]
 
 
-def _scatter(title: str, speakers: list[str], train: list[Array], test: list[Array]) -> str:
+def _scatter(title: str, speakers: list[str], train: list[Array], test: list[Array]) -> Plot:
     stacked = np.vstack(train)
     centre = stacked.mean(axis=0)
     plane = np.zeros((2, len(centre)))
@@ -32,12 +32,12 @@ def _scatter(title: str, speakers: list[str], train: list[Array], test: list[Arr
         axes.plot(*plane @ (test[index] - centre).T, "x", color=f"C{index}", markersize=6)
     axes.set(xlim=(-1, 1.6), ylim=(-1, 1))
     axes.legend(loc="center right", fontsize=8, handletextpad=0)
-    return as_svg(axes)
+    return rendered(axes)
 
 
 def before_and_after(
     train: LabelledEmbeddings, test: LabelledEmbeddings, encode: Callable[[Array], Array]
-) -> dict[str, str]:
+) -> dict[str, Plot]:
     """Speakers are taken evenly from the sorted names, so not for how they look."""
     tested = sorted(set(train.speakers).intersection(test.speakers))
     speakers = [tested[index] for index in evenly_spaced(len(tested), _SPEAKERS)]

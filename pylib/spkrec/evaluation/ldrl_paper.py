@@ -7,7 +7,7 @@ import numpy as np
 from spkrec.evaluation.intervals import Estimate
 from spkrec.evaluation.measurements import Measurement
 from spkrec.evaluation.page import Section
-from spkrec.evaluation.plots import as_svg, new_plot
+from spkrec.evaluation.plots import Plot, new_plot, rendered
 from spkrec.evaluation.tables import Rows, with_interval
 from spkrec.numerics.arrays import Array
 
@@ -52,7 +52,7 @@ def _accuracy_rows(protocol: str, group: list[Measurement], description: str) ->
     return rows
 
 
-def _heat_map(title: str, sizes: list[int], ranks: list[int], accuracy: Array, least: float) -> str:
+def _heat_map(title: str, sizes: list[int], ranks: list[int], accuracy: Array, least: float) -> Plot:
     axes = new_plot(title, "rank of the i-vectors", "Gaussians in the UBM")
     shades = (accuracy - least) / max(100 - least, 1)
     axes.pcolormesh(shades, cmap="viridis", vmin=0, vmax=1)
@@ -62,10 +62,10 @@ def _heat_map(title: str, sizes: list[int], ranks: list[int], accuracy: Array, l
     axes.set_xticks(np.arange(len(ranks)) + 0.5, map(str, ranks))
     axes.set_yticks(np.arange(len(sizes)) + 0.5, map(str, sizes))
     axes.invert_yaxis()
-    return as_svg(axes)
+    return rendered(axes)
 
 
-def _grid_plots(group: list[Measurement]) -> dict[str, str]:
+def _grid_plots(group: list[Measurement]) -> dict[str, Plot]:
     """From systems named like 256x100. Both maps share one scale of colour."""
     cells = {
         (int(match[1]), int(match[2])): 100 - item.figures["id_error"].value

@@ -10,6 +10,9 @@ from spkrec.evaluation.intervals import Estimate
 from spkrec.evaluation.measurements import Measurement
 from spkrec.io.files import reading, writing
 
+# In a report's folder: all that it was made from, for compare-runs.
+MEASUREMENTS = "measurements.json"
+
 
 def write_measurements(name: str, measurements: list[Measurement], protocols: dict[str, str]) -> None:
     """`protocols` says in a line what each protocol scored."""

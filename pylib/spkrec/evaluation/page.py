@@ -1,8 +1,8 @@
 """The self-contained HTML page."""
 
-import base64
 import json
 import platform
+import re
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -11,8 +11,10 @@ import jinja2
 
 from spkrec import __version__
 from spkrec.errors import SpkrecError
+from spkrec.evaluation.exports import Exports
 from spkrec.evaluation.measurements import Measurement
-from spkrec.evaluation.plots import calibration_plot, cmc_plot, det_plot, histogram_plot
+from spkrec.evaluation.names import readable_name
+from spkrec.evaluation.plots import Plot, calibration_plot, cmc_plot, det_plot, histogram_plot
 from spkrec.evaluation.tables import Rows, by_protocol, first_figure, protocol_table
 from spkrec.io import records
 from spkrec.io.files import reading, writing
@@ -27,7 +29,7 @@ class Section:
     title: str
     paragraphs: list[str] = field(default_factory=list)
     tables: list[Rows] = field(default_factory=list)
-    plots: dict[str, str] = field(default_factory=dict)  # what each shows, and its SVG
+    plots: dict[str, Plot] = field(default_factory=dict)  # by what each shows
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _protocol_section(protocol: str, description: str, group: list[Measurement])
 
 
 def _system_sections(item: Measurement) -> list[Section]:
-    name = f"{item.feature} {item.system}"
+    name = f"{readable_name(item.feature, item.system)}, protocol {item.protocol}"
     sections = [
         Section(f"{title}: {name}", tables=[rows]) for title, rows in item.tables.items() if len(rows) > 1
     ]
@@ -109,16 +111,25 @@ def _run_sections(run: Run) -> list[Section]:
     return [Section(title, tables=[rows]) for title, rows in tables.items() if len(rows) > 1]
 
 
-def render_page(run: Run, measurements: list[Measurement], extra: list[Section]) -> str:
+def _unbroken(cell: str) -> str:
+    """A narrow column may break between a figure and its interval, but not within the interval."""
+    return re.sub(r"(?<=\d,) (?=[-+]?[\d.]+\])", "\N{NO-BREAK SPACE}", cell)
+
+
+def render_page(run: Run, measurements: list[Measurement], extra: list[Section], exports: Exports) -> str:
+    """It also writes each table and plot through `exports`, and links to those files."""
     sections = [
         _protocol_section(protocol, run.protocols.get(protocol, ""), group)
         for protocol, group in by_protocol(measurements).items()
     ]
     sections += [section for item in measurements for section in _system_sections(item)]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True)
-    environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
+    environment.filters["unbroken"] = _unbroken
     template = Path(__file__).with_name("page.html")
     records.note_input(str(template))
     return environment.from_string(template.read_text("utf-8")).render(
-        title=run.title, remarks=run.remarks(), sections=extra + sections + _run_sections(run)
+        title=run.title,
+        exports=exports,
+        remarks=run.remarks(),
+        sections=extra + sections + _run_sections(run),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from spkrec.embedders.supervector import EXTENDED
 from spkrec.evaluation.intervals import Estimate
 from spkrec.evaluation.page import Section
-from spkrec.evaluation.plots import as_svg, new_plot
+from spkrec.evaluation.plots import Plot, new_plot, rendered
 from spkrec.evaluation.tables import Rows
 
 Errors = dict[str, dict[str, Estimate]]  # by feature, then by system
@@ -60,7 +60,7 @@ def _mean(estimates: Iterable[Estimate | None]) -> Estimate | None:
     return None if np.isnan(mean.replicates).all() else mean
 
 
-def _bars(title: str, y_label: str, grid: Grid) -> str:
+def _bars(title: str, y_label: str, grid: Grid) -> Plot:
     axes = new_plot(title, "", y_label, (9.2, 3.6))
     width = 0.8 / len(grid)
     for place, (series, estimates) in enumerate(grid.items()):
@@ -73,7 +73,7 @@ def _bars(title: str, y_label: str, grid: Grid) -> str:
     axes.set_axisbelow(True)
     axes.grid(axis="y")
     axes.legend(loc="best")
-    return as_svg(axes)
+    return rendered(axes)
 
 
 def _table(corner: str, grid: Grid, digits: int = 2) -> Rows:

@@ -3,13 +3,15 @@
 Example:
   spkrec report --title="My corpus" all.json trials.json exp
 
-Writes results.tsv, differences.tsv, results.txt and a self-contained report.html.
+Writes results.tsv, differences.tsv, results.txt and a self-contained report.html. Each of the page's tables
+is also a CSV and a LaTeX file in tables/, and each plot a PDF and a PNG file in plots/.
 See also measure-identification and measure-verification.
 """
 
 import os
 
-from spkrec.evaluation.measurement_files import read_measurements
+from spkrec.evaluation.exports import Exports
+from spkrec.evaluation.measurement_files import MEASUREMENTS, read_measurements, write_measurements
 from spkrec.evaluation.page import Run, read_section, render_page
 from spkrec.evaluation.tables import as_tsv, difference_rows, result_rows, summary
 from spkrec.io.files import exists
@@ -39,7 +41,9 @@ def run(args: Args) -> None:
         times=read_map(args.times, 1) if args.times else {},
         lost={os.path.dirname(name) or name: read_map(name) for name in args.lost},
     )
-    page = render_page(run, measurements, [read_section(name) for name in args.section])
+    sections = [read_section(name) for name in args.section]
+    page = render_page(run, measurements, sections, Exports(args.output))
+    write_measurements(os.path.join(args.output, MEASUREMENTS), measurements, protocols)
     write_lines(os.path.join(args.output, "results.tsv"), as_tsv(result_rows(measurements)))
     write_lines(os.path.join(args.output, "differences.tsv"), as_tsv(difference_rows(measurements)))
     write_lines(os.path.join(args.output, "results.txt"), summary(measurements, run.remarks()))
