@@ -21,8 +21,7 @@ def encode(path, samples, rate, codec="aac", **options):
         container.mux(stream.encode(frame) + stream.encode(None))
 
 
-def ffmpeg(line):
-    """Run it with these arguments, and return what it writes to standard output."""
-    done = subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-y", *line.split()], capture_output=True)
+def ffmpeg(line, folder="."):
+    words = ["ffmpeg", "-nostdin", "-v", "error", "-y", *line.split()]
+    done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    return done.stdout

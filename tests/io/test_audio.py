@@ -62,6 +62,20 @@ def test_channels_are_averaged_unless_one_is_chosen():
         load("a.wav", channel=2)
 
 
+@pytest.mark.parametrize("gains", [(1, -1), (-0.8, 1), (1, -1, -1, 1), (1, 0, -1)])
+@pytest.mark.parametrize("lead", [0, 300000])
+def test_a_channel_that_cancels_the_others_is_turned_over(gains, lead):
+    sound = np.append(np.zeros(lead), TONE)
+    soundfile.write("a.wav", np.outer(sound, gains), 16000)
+    np.testing.assert_allclose(load("a.wav"), sound * np.mean(np.abs(gains)) * np.sign(gains[0]), atol=1e-4)
+
+
+def test_channels_that_only_differ_are_averaged_as_they_are():
+    channels = np.random.default_rng(0).uniform(-0.2, 0.2, (len(TONE), 2)) + np.outer(TONE, [0.5, -0.1])
+    soundfile.write("a.wav", channels, 16000)
+    np.testing.assert_allclose(load("a.wav"), channels.mean(axis=1), atol=1e-4)
+
+
 @pytest.mark.parametrize("rate", [8000, 44100])
 def test_resampling_keeps_the_tone(rate):
     time = np.arange(20 * rate) / rate

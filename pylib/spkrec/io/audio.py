@@ -40,26 +40,29 @@ class AudioSettings(Settings):
     allow_upsample: bool = setting(True, "resample audio whose rate is too low")
 
 
-class _MonoWav:
-    """The commonest file of all, 16-bit and of one channel, needs no library."""
+class _Wav16:
+    """The commonest file of all, 16-bit WAV, needs no library."""
 
     def __init__(self, wav: WavLayout) -> None:
         self._wav = wav
+        self.channels = wav.channels
 
     def rate(self) -> int:
         return checked_rate(self._wav.rate)
 
     def seconds(self) -> float:
-        return self._wav.samples.size // 2 / self.rate()
+        return self._wav.samples.size // (2 * self.channels) / self.rate()
 
-    def stored_blocks(self, size: int) -> Iterator[Array]:
+    def stored_blocks(self, count: int) -> Iterator[Array]:
+        """Of `count` samples from each channel, interleaved."""
         check_duration(self.seconds())
-        while len(data := self._wav.samples.read(2 * size)) > 1:
-            yield np.frombuffer(data, "<i2", len(data) // 2)
+        width = 2 * self.channels
+        while len(data := self._wav.samples.read(count * width)) >= width:
+            yield np.frombuffer(data, "<i2", len(data) // width * self.channels)
 
     def blocks(self) -> Iterator[Block]:
-        for samples in self.stored_blocks(BLOCK_SAMPLES):
-            yield Block(samples[:, None] * np.float32(1 / FULL_SCALE), self.rate())
+        for samples in self.stored_blocks(BLOCK_SAMPLES // self.channels):
+            yield Block(samples.reshape(-1, self.channels) * np.float32(1 / FULL_SCALE), self.rate())
 
 
 def _decoder(stream: IO[bytes]) -> Decoder:
@@ -69,8 +72,8 @@ def _decoder(stream: IO[bytes]) -> Decoder:
     plain = None
     if magic.startswith((b"RIFF", b"RF64", b"BW64")) and magic.endswith(b"WAVE"):
         wav = wav_layout(file)
-        if (wav.encoding, wav.channels, wav.bits) == (1, 1, 16):
-            return _MonoWav(wav)
+        if (wav.encoding, wav.bits) == (1, 16) and wav.channels:
+            return _Wav16(wav)
         from spkrec.io.lossless import Plain
 
         plain = Plain.open_wav(wav)
@@ -166,7 +169,11 @@ def read_blocks(
     `most_samples` sizes the int16 blocks. A truncated file can give blocks before its error.
     """
     decoder = _decoder(stream)
-    if isinstance(decoder, _MonoWav) and decoder.rate() == rate and settings.channel <= 0:
+    if (
+        isinstance(decoder, _Wav16)
+        and (decoder.channels, decoder.rate()) == (1, rate)
+        and settings.channel <= 0
+    ):
         return decoder.stored_blocks(most_samples)
     return _converted(decoder, rate, settings)
 

@@ -23,12 +23,14 @@ _STRICT = (
     *("aac", "loas", "flac", "wv", "ape", "tta", "amr", "gsm", "rm", "mxf", "nut"),
     *("aiff", "caf", "au", "w64", "voc", "ircam", "sox"),
 )
+_COUNTED = ("wv", "tta")  # whose header has the exact number of samples
 # Playlists and the like, which name other files and URLs, are not on the list; nor could they open any.
 _SELF_CONTAINED = {"format_whitelist": ",".join(_FORGIVING + _STRICT), "protocol_whitelist": "none"}
 _MOST_BAD_SHARE = 0.01
 # Between joined MP3 files lie tags, and a picture in one looks like many bad packets.
 _MOST_BAD_SHARE_OF_MP3 = 0.5
 _MP3_INDEX_SLACK = 2
+_PACKETS_PER_OGG_PAGE = 255
 
 
 @contextmanager
@@ -53,31 +55,44 @@ def _format_of(audio: Any) -> str:
 
 
 def _packets(audio: Any) -> Iterator[Any]:
-    # PyAV fails, after the last packet, on a file in which a stream appeared midway.
-    try:
-        yield from audio.container.demux(audio)
-    except IndexError:
-        return
+    """Those that hold anything."""
+    failures = 0
+    while True:
+        try:
+            for packet in audio.container.demux(audio):
+                if packet.size:
+                    failures = 0
+                    yield packet
+            return
+        except av.InvalidDataError:
+            # FFmpeg fails on an empty Opus packet, as Telegram for Apple's systems writes at the end.
+            failures += 1
+            if _format_of(audio) != "ogg" or failures > _PACKETS_PER_OGG_PAGE:
+                raise
 
 
 def _frames(file: Excerpt) -> Iterator[Any]:
     """As the ffmpeg program does, this steps over a packet that does not decode, but only over a few."""
     with _opened(file) as audio:
-        kind, good, bad = _format_of(audio), 0, 0
+        kind, good, bad, ticks = _format_of(audio), 0, 0, 0
         if kind in ("mov", "matroska") and audio.container.duration:
             check_duration(audio.container.duration / av.time_base)
         for packet in _packets(audio):
             try:
-                frames = packet.decode()
+                frames = audio.decode(packet)
             except av.FFmpegError:
                 require(kind in _FORGIVING, f"truncated or corrupt, after {good} whole packets")
                 bad += 1
             else:
-                good += bool(packet.size)
+                good += 1
+                ticks += packet.duration or 0
                 yield from frames
+        yield from audio.decode(None)  # what the decoder has held back
         share = _MOST_BAD_SHARE_OF_MP3 if audio.codec_context.name.startswith("mp3") else _MOST_BAD_SHARE
         require(good, "truncated or corrupt: it has no samples")
         require(bad <= 2 + share * (good + bad), f"corrupt: {bad} of its {good + bad} packets do not decode")
+        if kind in _COUNTED and ticks < (audio.duration or 0):
+            raise SpkrecError(f"truncated: it has {ticks} of the {audio.duration} samples in its header")
         if kind == "mp3" and good + _MP3_INDEX_SLACK < (indexed := mp3_indexed_frames(file)):
             raise SpkrecError(f"truncated: it has {good} of the {indexed} frames in its index")
 

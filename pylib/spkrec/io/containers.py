@@ -21,24 +21,36 @@ _SEGMENT_CLUSTER_OR_BLOCK = (b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75", b"\xa3", 
 class Excerpt:
     """Bytes `start` to `end` of a stream, as a file of its own. `head` stands in for its first bytes."""
 
-    def __init__(self, stream: "IO[bytes] | Excerpt", start: int, end: int, head: bytes = b"") -> None:
+    def __init__(self, stream: IO[bytes], start: int, end: int, head: bytes = b"") -> None:
         self._stream, self._start, self._head = stream, start, head
         self._position = 0
         self.size = max(0, end - start)
 
+    def part(self, start: int, end: int, head: bytes = b"") -> "Excerpt":
+        return Excerpt(self._stream, self._start + start, self._start + end, head)
+
     def at(self, position: int, count: int) -> bytes:
-        count = min(count, self.size - position)
+        if position + count > self.size:
+            count = self.size - position
         if count <= 0:
             return b""
         self._stream.seek(self._start + position)
         data = self._stream.read(count)
-        head = self._head[position : position + count]
-        return head + data[len(head) :] if head else data
+        if position < len(self._head):
+            head = self._head[position : position + count]
+            return head + data[len(head) :]
+        return data
 
     def read(self, count: int) -> bytes:
         data = self.at(self._position, count)
         self._position += len(data)
         return data
+
+    def readinto(self, buffer: memoryview) -> int:
+        data = self.at(self._position, len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         self._position = max(0, offset + (0, self._position, self.size)[whence])
@@ -99,7 +111,7 @@ def wav_layout(file: Excerpt) -> WavLayout:
             elif _is_placeholder(length) or held >= 1 << 32:  # the header cannot count that far
                 length = held
             _require_bytes(held, length)
-            return WavLayout(encoding, channels, rate, bits, Excerpt(file, position, position + length))
+            return WavLayout(encoding, channels, rate, bits, file.part(position, position + length))
         position += length + length % 2
     raise SpkrecError("truncated or corrupt WAV file: it has no samples")
 
@@ -223,10 +235,10 @@ def ogg_links(file: Excerpt) -> Iterator[Excerpt]:
         require(_has_right_checksum(file.at(position, size)), f"corrupt: in the Ogg page at byte {position}")
         is_first = bool(header[5] & 2)
         if is_first and not was_first:
-            yield Excerpt(file, start, position)
+            yield file.part(start, position)
             start = position
         position, was_first = position + size, is_first
-    yield Excerpt(file, start, position)
+    yield file.part(start, position)
 
 
 def mp3_indexed_frames(file: Excerpt) -> int:

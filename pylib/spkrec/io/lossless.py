@@ -109,14 +109,14 @@ class Flac:
             size -= 128
         count = 0
         try:
-            with _OnePass(Excerpt(self._file, 0, size, self._uncounted), "r") as sound:
+            with _OnePass(self._file.part(0, size, self._uncounted), "r") as sound:
                 for block in _read_blocks(sound):
                     count += len(block.samples)
                     yield block
             if self._is_from_ffmpeg and count:
                 return
         except soundfile.LibsndfileError:
-            for block in self._rest_by_ffmpeg(Excerpt(self._file, 0, size), count):
+            for block in self._rest_by_ffmpeg(self._file.part(0, size), count):
                 count += len(block.samples)
                 yield block
         require(
