@@ -26,7 +26,7 @@ FORMATS = [
 
 
 def load(source, rate=16000, **settings):
-    return Recording("key", source, {}).read(rate, AudioSettings(**settings)) / 32768
+    return Recording("key", source, {}).load(rate, AudioSettings(**settings))[:] / 32768
 
 
 @pytest.mark.parametrize(("container", "subtype", "tolerance"), FORMATS)

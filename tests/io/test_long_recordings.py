@@ -110,3 +110,15 @@ def test_memory_holds_the_features_and_not_the_samples(spkrec, speech, shrink, m
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 0.7 * len(samples) * 4
+
+
+def test_a_long_recording_is_screened_by_pieces(spkrec, speech, shrink):
+    silence = np.zeros(len(speech), np.int16)
+    soundfile.write("late.wav", np.append(silence, speech), 16000)
+    soundfile.write("silent.wav", silence, 16000)
+    Path("wav.scp").write_text("late late.wav\nsilent silent.wav\n")
+    Path("front_end.conf").write_text("--high-freq=3800\n")
+    shrink()
+    spkrec("screen-audio", "--front-end=front_end.conf", ".", "refused")
+    (line,) = Path("refused").read_text().splitlines()
+    assert line.startswith("silent ") and "no speech in any part" in line

@@ -1,6 +1,5 @@
 """Audio files and pipes to one channel of samples on the 16-bit scale, at a chosen rate."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -176,12 +175,6 @@ def read_blocks(
     ):
         return decoder.stored_blocks(most_samples)
     return _converted(decoder, rate, settings)
-
-
-def decode(stream: IO[bytes], rate: int, settings: AudioSettings) -> Array:
-    """All of `read_blocks`, in memory. For audio of any length, see `load_samples`."""
-    blocks = list(read_blocks(stream, rate, settings, sys.maxsize))
-    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks or [np.empty(0, np.float32)])
 
 
 def stored_rate(stream: IO[bytes]) -> int:

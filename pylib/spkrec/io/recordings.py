@@ -20,7 +20,6 @@ from spkrec.io.shards import WHOLE, Shard
 from spkrec.io.specifiers import parse_location, parse_specifier
 from spkrec.io.tables import read_archive
 from spkrec.io.text import read_map
-from spkrec.numerics.arrays import Array
 
 _FETCHED_BYTES = 1 << 20
 
@@ -45,9 +44,6 @@ class Recording(NamedTuple):
                 archive.seek(location.offset or 0)
                 source = _read_wav_entry(archive)
         return io.BytesIO(source)
-
-    def read(self, rate: int, settings: AudioSettings) -> Array:
-        return self.load(rate, settings)[:]
 
     def load(self, rate: int, settings: AudioSettings) -> Samples:
         with self.opened() as stream:

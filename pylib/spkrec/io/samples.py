@@ -74,6 +74,12 @@ def stretch(samples: Samples, span: slice) -> Samples:
     return part if pieces.is_long(part) else samples[span]
 
 
+def middle_of(samples: Samples) -> Array:
+    """All of them, unless they are long."""
+    start = max(0, (len(samples) - pieces.LONG_SAMPLES) // 2)
+    return samples[start : start + pieces.LONG_SAMPLES]
+
+
 def transformed(samples: Samples, function: Callable[[Array], Array]) -> Samples:
     """Long samples are changed a piece at a time, each as if it stood alone."""
     if not pieces.is_long(samples):

@@ -8,10 +8,11 @@ from spkrec.corpora.training_plan import PlanSettings, plan_training
 from spkrec.corpora.training_sets import write_training_sets
 from spkrec.errors import SpkrecError, error_context
 from spkrec.features.speech_check import LEAST_BANDWIDTH, TELEPHONE_RATE, lacks_high_band
-from spkrec.io.audio import AudioSettings, decode, stored_rate
+from spkrec.io.audio import AudioSettings, stored_rate
 from spkrec.io.datadir import read_data
 from spkrec.io.files import exists
 from spkrec.io.recordings import Recording
+from spkrec.io.samples import load_samples, middle_of
 from spkrec.io.text import read_lines, read_map
 from spkrec.log import say
 from spkrec.numerics.arrays import spread
@@ -37,7 +38,7 @@ class CorpusFacts:
 def _is_narrow(recording: Recording, channel: int) -> bool:
     # Computing its features will name any fault.
     with suppress(SpkrecError, OSError), recording.opened() as stream:
-        samples = decode(stream, _WIDEBAND_RATE, AudioSettings(channel))
+        samples = middle_of(load_samples(stream, _WIDEBAND_RATE, AudioSettings(channel)))
         is_slow = stored_rate(stream) < LEAST_BANDWIDTH * _WIDEBAND_RATE
         return is_slow or lacks_high_band(samples, _WIDEBAND_RATE)
     return False

@@ -9,11 +9,13 @@ Writes lines of `key cause`, for compute-features --refused. Audio that cannot b
 import os
 from contextlib import suppress
 
-from spkrec.errors import SpkrecError, describe
+from spkrec.errors import NoSpeechError, SpkrecError, describe
 from spkrec.features.frontend import FrontEnd
-from spkrec.io.audio import AudioSettings, decode, stored_rate
+from spkrec.features.pieces import PIECE_SAMPLES, Samples, is_long, pieces
+from spkrec.io.audio import AudioSettings, stored_rate
 from spkrec.io.files import exists
 from spkrec.io.recordings import Recording, Recordings
+from spkrec.io.samples import load_samples
 from spkrec.io.text import write_map
 from spkrec.numerics.threads import ordered_map
 from spkrec.system.audio_loader import AudioLoader
@@ -34,6 +36,18 @@ def _front_end(config: str) -> FrontEnd:
     return from_args(FrontEnd, parser.parse([f"--config={config}"]))
 
 
+def _check_speech(loader: AudioLoader, samples: Samples) -> None:
+    """As a system does, this takes long audio if any piece of it holds speech."""
+    if not is_long(samples):
+        loader.check_speech(samples[:])
+        return
+    for piece in pieces(len(samples), PIECE_SAMPLES, 0):
+        with suppress(NoSpeechError):
+            loader.check_speech(samples[piece.padded])
+            return
+    raise NoSpeechError("no speech in any part of it")
+
+
 def run(args: Args) -> None:
     front_ends = list(map(_front_end, args.front_end))
     loader = AudioLoader.for_front_ends(front_ends)
@@ -43,12 +57,13 @@ def run(args: Args) -> None:
     def refusals(recording: Recording) -> dict[str, str]:
         refused = {}
         with suppress(SpkrecError, OSError), recording.opened() as stream:
-            samples, rate = decode(stream, loader.rate, AudioSettings(args.channel)), stored_rate(stream)
-            for key, segment in recording.utterances.items():
-                part = samples[segment.samples(len(samples), loader.rate)] if segment else samples
+            whole, rate = load_samples(stream, loader.rate, AudioSettings(args.channel)), stored_rate(stream)
+            for key in recording.utterances:
+                part = recording.cut(key, whole, loader.rate)
                 try:
                     loader.check_rate(rate)
-                    loader.check(part)
+                    _check_speech(loader, part)
+                    loader.check_bandwidth(part)
                 except SpkrecError as error:
                     refused[key] = f"{REFUSED}: {describe(error)}"
         return refused
