@@ -78,7 +78,8 @@ def test_embed_writes_the_good_files_and_names_the_bad(spkrec, tiny, voices):
         np.testing.assert_array_equal(stored["a clip.wav"], read("ark:v.ark")["a%20clip.wav"])
         np.testing.assert_array_equal(list(stored.values())[1:], System().embed(voices[1]))
     before = Path("v.npz").read_bytes()
-    spkrec.fails("embed", "bad.wav", "gone.wav", "v.npz")
+    os.mkdir("empty")
+    assert "3 of 3 files" in spkrec.fails("embed", "empty", "bad.wav", "gone.wav", "v.npz")
     assert Path("v.npz").read_bytes() == before
     assert "the output comes last" in spkrec.fails("embed", *voices[0])
 

@@ -48,7 +48,8 @@ class OnnxEmbedder:
         """One vector for (frames, dimensions) of any length: the mean of its pieces' vectors."""
         require(frames.ndim == 2 and frames.size, f"expected frames, but its shape is {frames.shape}")
         pieces = np.array_split(frames, -(-len(frames) // self.most_frames))
-        vector: Array = np.mean([self.embed_batch(piece[None], device)[0] for piece in pieces], axis=0)
+        vectors = ordered_map(lambda piece: self.embed_batch(piece[None], device)[0], pieces)
+        vector: Array = np.mean(list(vectors), axis=0)
         return vector
 
     def extract(self, entries: Iterable[Entry], device: str = "cpu") -> Iterator[Entry]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from spkrec.errors import NoSpeechError, require
 from spkrec.features.fbank import log_fbank
-from spkrec.features.pieces import Samples, in_pieces
+from spkrec.features.pieces import PIECE_SAMPLES, Samples, in_pieces, is_long, joined, pieces
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings
 from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
 from spkrec.features.steady_frames import steady_frames
 from spkrec.numerics.arrays import Array
+from spkrec.numerics.threads import ordered_map
 
 LEAST_SPEECH_SECONDS = 0.15
 FRAMES_PER_SECOND = 100
@@ -80,8 +81,7 @@ class NetworkFrontEnd:
         normalised: Array = frames - frames.mean(axis=-2, keepdims=True) if self.subtract_mean else frames
         return normalised
 
-    def analyse(self, utterances: Sequence[Samples]) -> list[Frames]:
-        """Each utterance's frames of speech, which may be none."""
+    def _speech(self, utterances: Sequence[Samples]) -> list[Frames]:
         every = list(map(self.filter_banks, utterances))
         if self.detector is None:
             return every
@@ -91,11 +91,24 @@ class NetworkFrontEnd:
             speech.append(Frames(values[is_kept], log_energy[is_kept]))
         return speech
 
+    def _long_speech(self, samples: Samples) -> Frames:
+        parts = pieces(len(samples), PIECE_SAMPLES, 0)
+        return joined(ordered_map(lambda piece: self._speech([samples[piece.padded]])[0], parts))
+
+    def analyse(self, utterances: Sequence[Samples]) -> list[Frames]:
+        """Each utterance's frames of speech, which may be none."""
+        short = iter(self._speech([samples for samples in utterances if not is_long(samples)]))
+        return [self._long_speech(samples) if is_long(samples) else next(short) for samples in utterances]
+
     def finish(self, raw: Frames) -> Array:
+        """The values are written over, as a long utterance's may fill the memory."""
         if (seconds := len(raw.values) / FRAMES_PER_SECOND) < LEAST_SPEECH_SECONDS:
             cause = f"it has only {seconds:.2f} s of it" if seconds else "the speech detector hears none"
             raise NoSpeechError(f"no speech: {cause}")
-        return self.normalise(raw.values)
+        frames = raw.values
+        if self.subtract_mean:
+            frames -= frames.mean(axis=0, dtype=np.float64).astype(np.float32)
+        return frames
 
     def extract(self, utterances: Sequence[Samples]) -> list[Array]:
         return list(map(self.finish, self.analyse(utterances)))

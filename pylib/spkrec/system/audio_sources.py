@@ -51,8 +51,7 @@ def each_clip(items: Iterable[Any]) -> Iterator[Audio]:
 
             folder = os.fsdecode(item)
             paths = [os.path.join(folder, path) for path in find_audio(folder)]
-            require(paths, f"{folder}: the folder holds no audio")
-            yield from paths
+            yield from paths or [folder]  # which fails when it is opened, as one clip among the others
         else:
             label(item)  # refuses what is not audio
             yield item
@@ -116,6 +115,7 @@ def _as_wav(samples: Array, rate: int | None) -> IO[bytes]:
 
 def open_source(audio: Any, rate: int | None) -> AbstractContextManager[IO[bytes]]:
     """As an audio file. A path is never a command, and a file that was open stays open."""
+    require(not is_folder(audio), "it is a folder, with no audio in it or where one clip is needed")
     if (path := path_of(audio)) is not None:
         return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open_file(path)
     if isinstance(audio, _BYTES):
