@@ -7,27 +7,23 @@ timed, with up to 100,000 enrolled, and an hour of audio. WORK needs 500 MB.
 """
 
 import json
-import re
 import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 import soundfile
-from system import add_random_speakers, time_answers
 from timing import print_ratio, timed
 
 from spkrec import System
 from spkrec.io.text import read_map
+from system import add_random_speakers, time_answers
 
 
 def print_errors(name, corpus, scores):
-    tests, best = read_map(f"{corpus}/test/utt2spk"), {}
-    for speaker, test, score in map(str.split, scores.read_text().splitlines()):
-        best[test] = max(best.get(test, (-np.inf, "")), (float(score), speaker))
-    wrong = np.mean([best.get(test, (0, ""))[1] != speaker for test, speaker in tests.items()])
     report = timed(["spkrec", "evaluate", corpus / "trials", scores]).output
-    print(f"{name}: identification error {wrong:.2%}; {re.search('(?im)^.*eer.*', report)[0]}")
+    figures = dict(line.split(None, 1) for line in report.splitlines())
+    print(f"{name}: identification error {float(figures['id_error']):.2f}%, EER {float(figures['eer']):.2f}%")
 
 
 def compare_with_peer(corpus, folder, peer):

@@ -6,14 +6,12 @@ from typing import IO, NamedTuple
 from spkrec.errors import NoSpeechError, SpkrecError, require
 from spkrec.features.frontend import FrontEnd
 from spkrec.features.network_front_end import NetworkFrontEnd
-from spkrec.features.pieces import Samples, is_long
+from spkrec.features.pieces import Samples
 from spkrec.features.speech_check import LEAST_BANDWIDTH, TELEPHONE_RATE, lacks_high_band, speech_fault
 from spkrec.io.audio import AudioSettings, read_blocks, seekable, stored_rate
-from spkrec.io.samples import load_samples
+from spkrec.io.samples import load_samples, middle_of
 from spkrec.numerics.arrays import Array
 from spkrec.system.audio_sources import Audio, open_source
-
-_LONG_SAMPLE_SECONDS = 300
 
 
 def _is_mono(stream: IO[bytes]) -> bool:
@@ -73,21 +71,13 @@ class AudioLoader(NamedTuple):
         advice = f"and the least is {TELEPHONE_RATE}" if self.is_pretrained else self._advice(stored)
         require(self._suits(stored), f"{kind}, at {stored} Hz, {advice}")
 
-    def check(self, samples: Array) -> None:
-        self.check_speech(samples)
-        self.check_bandwidth(samples)
-
     def check_speech(self, samples: Array) -> None:
         if not self.is_pretrained and (fault := speech_fault(samples, self.rate)):
             raise NoSpeechError(f"no speech: {fault}")
 
     def check_bandwidth(self, samples: Samples) -> None:
         """For telephone speech that was saved at a higher rate. Long audio is judged by its middle."""
-        if self._suits(TELEPHONE_RATE):
-            return
-        middle, reach = len(samples) // 2, _LONG_SAMPLE_SECONDS * self.rate
-        heard = samples[max(0, middle - reach) : middle + reach] if is_long(samples) else samples[:]
         require(
-            not lacks_high_band(heard, self.rate),
+            self._suits(TELEPHONE_RATE) or not lacks_high_band(middle_of(samples), self.rate),
             f"telephone audio, with nothing above 4000 Hz, {self._advice(TELEPHONE_RATE)}",
         )

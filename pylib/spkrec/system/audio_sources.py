@@ -10,7 +10,7 @@ from typing import IO, Any, Protocol
 import numpy as np
 
 from spkrec.errors import SpkrecError, error_context, require
-from spkrec.io.audio import RATES
+from spkrec.io.decoder import RATES
 from spkrec.io.files import open_file
 from spkrec.numerics.arrays import Array
 
@@ -41,17 +41,24 @@ def is_several(audio: object) -> bool:
     return isinstance(audio, list | tuple) or is_folder(audio)
 
 
+def _files_in(folder: Any) -> list[str]:
+    from spkrec.corpora.folders import find_audio
+
+    paths = [os.path.join(folder, path) for path in find_audio(os.fspath(folder))]
+    require(paths, "the folder holds no audio")
+    return paths
+
+
 def each_clip(items: Iterable[Any]) -> Iterator[Audio]:
     """With lists and folders opened out. A folder's files come in sorted order."""
     for item in items:
         if isinstance(item, list | tuple):
             yield from each_clip(item)
         elif is_folder(item):
-            from spkrec.corpora.folders import find_audio
-
-            folder = os.fsdecode(item)
-            paths = [os.path.join(folder, path) for path in find_audio(folder)]
-            yield from paths or [folder]  # which fails when it is opened, as one clip among the others
+            try:
+                yield from _files_in(item)
+            except (SpkrecError, OSError):
+                yield item  # it fails again when it is opened, as one clip among the others
         else:
             label(item)  # refuses what is not audio
             yield item
@@ -115,7 +122,8 @@ def _as_wav(samples: Array, rate: int | None) -> IO[bytes]:
 
 def open_source(audio: Any, rate: int | None) -> AbstractContextManager[IO[bytes]]:
     """As an audio file. A path is never a command, and a file that was open stays open."""
-    require(not is_folder(audio), "it is a folder, with no audio in it or where one clip is needed")
+    if is_folder(audio):
+        raise SpkrecError(f"it is a folder of {len(_files_in(audio))} files, where one clip is needed")
     if (path := path_of(audio)) is not None:
         return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open_file(path)
     if isinstance(audio, _BYTES):
