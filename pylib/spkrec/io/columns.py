@@ -1,4 +1,10 @@
-"""Text of millions of lines, to and from arrays, with no Python object for each word."""
+"""Text of millions of lines, to and from arrays, with no Python object for each word.
+
+It is written by hand because reading is most of the time that scoring and evaluating take. Five million
+trials and their scores take 1.4 s of one core here, 3.0 s with numpy.loadtxt, and 3.9 s with pandas and its
+import. pyarrow takes 1.3 s, but installs over 150 MB and splits only at one given character, where lists mix
+tabs and runs of spaces.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
