@@ -3,6 +3,9 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ from spkrec.embedders.ivector_em import ExtractorTrainer
 from spkrec.gmm.mixture import Gmm
 from spkrec.gmm.statistics import StatisticsMaker
 from spkrec.io.models import read_model, save_model
+from spkrec.numerics import devices
 from spkrec.numerics.devices import open_device, to_host
 from spkrec.numerics.trainer import Checkpoint
 
@@ -122,7 +126,7 @@ def test_supervectors(on_both, ubm, options):
 def test_a_job_stores_its_sums(on_both, ubm):
     loadings = np.random.default_rng(0).normal(0, 0.1, (8, 6, 4)).astype(np.float32)
     save_model("point", Checkpoint(Extractor(loadings, ubm.fingerprint), 0, None, False))
-    on_both("accumulate ivector_em.ExtractorTrainer point scp:stats.scp {}")
+    on_both("accumulate embedders.ivector_em.ExtractorTrainer point scp:stats.scp {}")
     assert_models_close("weighted_moments", "cross", "moments", "log_evidence", "frames", atol=0.05)
 
 
@@ -150,10 +154,56 @@ def test_the_pretend_gpu_catches_mix_ups(pretend, torch):
             mix_up(tensor)
 
 
-def test_what_is_missing_is_named(spkrec, torch, monkeypatch):
+@pytest.mark.parametrize(("build", "cause"), [(None, "for the CPU only"), ("13.0", "driver is too old (")])
+def test_what_is_missing_is_named(spkrec, torch, monkeypatch, build, cause):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert "finds no CUDA device" in spkrec.fails("train-ubm", "--device=cuda", "ark:feats", "ubm")
+    monkeypatch.setattr(torch.version, "cuda", build)
+    monkeypatch.setattr(torch.cuda, "init", Mock(side_effect=RuntimeError("The driver is too old\nAdvice")))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "7")
+    assert cause in spkrec.fails("train-ubm", "--device=cuda", "ark:feats", "ubm")
     assert "choose from cpu, cuda" in spkrec.fails("check-device", "--device=gpu")
+
+
+@pytest.fixture
+def two_gpus(pretend, torch, monkeypatch):
+    gpus = [SimpleNamespace(name="Pretend", total_memory=2**33, uuid=uuid4()) for _ in range(2)]
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", gpus.__getitem__)
+
+
+def test_check_device_computes_on_each_gpu(spkrec, two_gpus, torch, monkeypatch):
+    assert spkrec("check-device", "--device=cuda") == "GPU 0: Pretend, 8 GiB\nGPU 1: Pretend, 8 GiB\n"
+    # Half precision has TF32's ten bits.
+    with monkeypatch.context() as patch:
+        patch.setattr(torch.Tensor, "__matmul__", lambda a, b: torch.mm(a.half().float(), b.half().float()))
+        assert "TF32" in spkrec.fails("check-device", "--device=cuda")
+    fault = RuntimeError("CUDA error: no kernel image is available for execution on the device")
+    monkeypatch.setattr(torch.Tensor, "__matmul__", Mock(side_effect=fault))
+    assert "GPU 0: this build of PyTorch has no code" in spkrec.fails("check-device", "--device=cuda")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="claims use Linux's abstract sockets")
+def test_processes_spread_over_the_gpus(two_gpus, monkeypatch):
+    claims, claim = [], devices._claim.__wrapped__  # uncached, each call is another process's
+    monkeypatch.setattr(devices, "_claim", lambda gpus: claims.append(claim(gpus)) or claims[-1])
+    assert [open_device("cuda").place.index for _ in range(4)] == [0, 1, 0, 1]
+    claims[1][1].close()
+    assert open_device("cuda").place.index == 1
+
+
+def test_tf32_is_switched_off(pretend, torch):
+    torch.set_float32_matmul_precision("high")
+    open_device("cuda")
+    assert torch.get_float32_matmul_precision() == "highest"
+
+
+def test_running_out_of_memory_is_one_line_and_a_bug_is_not(torch):
+    full = torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.\nSee the documentation")
+    assert devices.describe_device_failure(full).startswith("the GPU is out of memory")
+    with pytest.raises(RuntimeError) as too_large:
+        torch.empty(2**60, dtype=torch.int8)
+    assert devices.describe_device_failure(too_large.value).startswith("out of memory")
+    assert devices.describe_device_failure(RuntimeError("shapes cannot be multiplied")) is None
 
 
 @pytest.mark.parametrize("option", ["--device=cuda", "--torch"])

@@ -2,9 +2,11 @@
 
 Example:
   spkrec check-device --device=cuda
+
+Computes on each GPU, and prints a line for each.
 """
 
-from spkrec.numerics.devices import DeviceSettings, import_torch
+from spkrec.numerics.devices import DeviceSettings, import_torch, try_gpus
 from spkrec.tools.common.options import Args, Parser, from_args
 
 
@@ -14,6 +16,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    from_args(DeviceSettings, args).open()
+    if from_args(DeviceSettings, args).device == "cuda":
+        for line in try_gpus():
+            print(line)
     if args.torch:
         import_torch()
