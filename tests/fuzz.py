@@ -30,7 +30,7 @@ from spkrec.errors import SpkrecError, describe
 from spkrec.io.models import load_model, save_model
 from spkrec.io.text import read_lines
 from spkrec.pipeline.launchers.request import parse_request
-from spkrec.pipeline.launchers.scheduler_config import submission_words
+from spkrec.pipeline.launchers.scheduler_config import parse_config
 from spkrec.system.recogniser import Branch
 
 MEMORY_BYTES = 1 << 30
@@ -92,7 +92,7 @@ def parse_launch():
     """A launcher's two parsers, with nothing launched."""
     request = parse_request(Path("request").read_text(errors="replace").split())
     request.number("num_threads", 1), request.command(request.jobs.start)
-    submission_words(read_lines("queue.conf"), "queue.conf", {"mem": "2G"})
+    parse_config(read_lines("queue.conf"), "queue.conf").submission({"mem": "2G"})
 
 
 def use_branch():

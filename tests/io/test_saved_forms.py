@@ -14,7 +14,7 @@ from spkrec.io.datadir import read_data
 from spkrec.io.tables import Table
 from spkrec.io.text import read_keys, read_lines
 from spkrec.io.trials import read_scores, read_trials
-from spkrec.pipeline.launchers.scheduler_config import submission_words
+from spkrec.pipeline.launchers.scheduler_config import parse_config
 
 DATA = {
     "wav.scp": "ré a.wav\nrb b.wav\n",
@@ -66,7 +66,7 @@ def read_everything():
         [trials.models, trials.tests, trials.target.tolist(), read_scores("scores", trials).tolist()],
         read_keys(["list"]),
         [(key, array.tolist()) for name in ("ark:vectors", "scp:table.scp") for key, array in Table(name)],
-        submission_words(read_lines("queue.conf"), "queue.conf", {"mem": "2G"}),
+        parse_config(read_lines("queue.conf"), "queue.conf").submission({"mem": "2G"}).split(),
         subprocess.check_output(["bash", "-euc", script, ROOT / "utils/options.sh"]),
     ]
 

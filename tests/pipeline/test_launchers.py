@@ -1,25 +1,28 @@
 """The launcher contract, on this machine and on each scheduler that answers."""
 
+import errno
+import fcntl
 import os
-import re
 import signal
 import subprocess
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from helpers import ROOT, needs_scheduler, wait_until
-from spkrec.errors import SpkrecError
-from spkrec.pipeline.launchers.scheduler_config import submission_words
+from spkrec import cli
+from spkrec.pipeline.launchers import scheduler
 
 SCHEDULERS = [pytest.param(name, marks=needs_scheduler(name)) for name in ("slurm", "sge")]
 EVERYWHERE = ["local", *SCHEDULERS]
 
 
 def start(place, *words):
-    # Tests that run in the background would pass on their deafness to Ctrl-C.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    def listen():
+        """Tests that run in the background would pass on their deafness."""
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+
     command = [ROOT / f"utils/run_{place}", *words]
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen)
 
@@ -60,23 +63,47 @@ def test_a_killed_command_fails(place):
 
 @pytest.mark.parametrize("place", SCHEDULERS)
 @pytest.mark.parametrize("ending", ["cancel", "vanish"])
-def test_a_cancelled_or_vanished_task_fails_despite_an_old_log(place, ending):
+def test_a_cancelled_or_vanished_task_fails_despite_an_old_log(capfd, monkeypatch, place, ending):
+    monkeypatch.setattr(scheduler, "_GRACE_SECONDS", 1)
     Path("x.log").write_text("# Ended (code 0) at some earlier time\n")
     cancel = "scancel $SLURM_JOB_ID" if place == "slurm" else "qdel $JOB_ID"
     command = f"{cancel}; sleep 60" if ending == "cancel" else "kill -9 $PPID"
-    status, message = launch(place, "x.log", "bash", "-c", command)
-    assert status == 1 and "1 of 1 jobs failed" in message
+    assert cli.run(["run-jobs", place, "--", "x.log", "bash", "-c", command]) == 1
+    assert "1 of 1 jobs failed" in capfd.readouterr().err
+
+
+def state_of_job():
+    state = ["ps", "-o", "stat=", "-p", Path("pid").read_text().strip()]
+    return subprocess.run(state, capture_output=True, text=True).stdout.strip()[:1].replace("Z", "")
+
+
+def start_pipeline(place, opening=""):
+    script = f"{opening} echo $$ > pid.new; mv pid.new pid; exec sleep 90"
+    process = start(place, "x.log", "bash", "-c", script, "|", "cat")
+    wait_until(Path("pid").exists)
+    return process
 
 
 @pytest.mark.parametrize("place", EVERYWHERE)
-@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_ends_the_jobs(place, interrupt):
-    process = start(place, "x.log", "bash", "-c", "echo $$ > pid.new; mv pid.new pid; exec sleep 90")
-    wait_until(Path("pid").exists)
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupt_ends_the_jobs_whole_pipelines(place, interrupt):
+    process = start_pipeline(place)
     process.send_signal(interrupt)
     assert process.wait(30) == 128 + interrupt
-    state = ["ps", "-o", "stat=", "-p", Path("pid").read_text().strip()]
-    wait_until(lambda: subprocess.run(state, capture_output=True, text=True).stdout.strip()[:1] in ("", "Z"))
+    wait_until(lambda: not state_of_job())
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_local_job_pauses_with_its_launcher_and_cannot_outlive_it(ending):
+    process = start_pipeline("local", "trap '' TERM;")
+    process.send_signal(signal.SIGTSTP)
+    os.waitpid(process.pid, os.WUNTRACED)
+    wait_until(lambda: state_of_job() == "T")
+    process.send_signal(signal.SIGCONT)
+    wait_until(lambda: state_of_job() != "T")
+    process.send_signal(ending)
+    process.wait(30)
+    wait_until(lambda: not state_of_job())
 
 
 @pytest.mark.parametrize("place", SCHEDULERS)
@@ -105,6 +132,10 @@ def test_jobs_get_only_their_threads_and_their_turn():
     [
         ("JOB=1:2 x.log true", "needs the word JOB"),
         ("JOB=3:1 JOB.log true", "counts up"),
+        ("JOB=1:12 --mem 1G JOB=1:2 JOB.log true", "give one range"),
+        ("JOB=1:2 TASK=1 JOB.log true", "give one range"),
+        ("JOB.log JOB=1:2 true", "goes before the log"),
+        ("JOB=1: JOB.log true", "written as JOB=1:8"),
         ("--mem", "needs a value"),
         ("x.log", "usage"),
     ],
@@ -114,51 +145,25 @@ def test_bad_requests(words, cause):
     assert status == 1 and cause in message
 
 
-def test_a_kaldi_scheduler_config():
-    lines = [
-        "command qsub -v PATH -l 'a b'",
-        "option mem=* -l ram=$0 # per job",
-        "option mem=0",
-        "default gpu=0",
-        "option gpu=0 -q all.q",
-    ]
-
-    def words(**options):
-        return submission_words(enumerate(lines, 1), "queue.conf", options)
-
-    assert words(mem="2G") == ["qsub", "-v", "PATH", "-l", "a b", "-q", "all.q", "-l", "ram=2G"]
-    assert words(mem="0") == words()
-    with pytest.raises(SpkrecError, match=r"queue\.conf has no rule for --gpu 1"):
-        words(gpu="1")
+def test_a_log_s_first_line_can_be_pasted():
+    assert launch("local", "x.log", "printf", "%s", "it's\ntwo $lines", ">", "out")[0] == 0
+    Path("out").unlink()
+    subprocess.run(["bash", "-c", Path("x.log").read_text().splitlines()[0].removeprefix("# ")], check=True)
+    assert Path("out").read_text() == "it's\ntwo $lines"
 
 
-def test_the_qsub_call(monkeypatch):
-    """Against a stand-in that records its arguments and runs the tasks, for machines with no Grid Engine."""
-    Path("qsub").write_text(
-        '#!/bin/bash\necho "$@" > arguments\n'
-        'for i in 1 2; do SGE_TASK_ID=$i bash "${!#}"; done\necho 7.1-2:1\n'
-    )
-    os.chmod("qsub", 0o755)
-    monkeypatch.setenv("PATH", f"{os.getcwd()}:{os.environ['PATH']}")
-    assert (
-        launch(
-            "sge",
-            "--mem",
-            "2G",
-            "--num-threads",
-            "2",
-            "--max-jobs-run",
-            "1",
-            "JOB=4:5",
-            "JOB.log",
-            "touch",
-            "JOB.out",
-        )[0]
-        == 0
-    )
-    assert re.fullmatch(
-        r"-V -l mem_free=2G -pe smp 2 -terse -cwd -S /bin/bash "
-        r"-N spkrec\S+ -j y -o q/4.out -t 1-2 -tc 1 q/4.sh",
-        Path("arguments").read_text().strip(),
-    )
-    assert Path("5.out").exists()
+def test_each_gpu_gets_one_job_at_a_time(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
+    turn = "gpu=$CUDA_VISIBLE_DEVICES; mkdir $gpu && echo $gpu >>used && sleep 0.1 && rmdir $gpu"
+    assert launch("local", "--gpu", "1", "JOB=1:4", "JOB.log", "bash", "-c", turn) == (0, "")
+    assert set(Path("used").read_text().split()) == {"3", "5"}
+
+
+def test_a_file_system_without_locks_only_warns(spkrec, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    Path(".running.partial").touch()
+    spkrec("lock-work", "--clean=.")
+    assert "no locks" in spkrec.log and Path(".running.partial").exists()

@@ -1,45 +1,70 @@
 """Kaldi's scheduler configs, which turn a launcher's options into a submission command.
 
-command sbatch --export=ALL
+command sbatch --export=ALL --account=$USER
 option mem=* --mem $0
 option gpu=0 --partition=cpu
 default gpu=0
+
+As in Kaldi, the lines are shell text. Unlike there, an option's value never is.
 """
 
 import re
 import shlex
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from spkrec.errors import SpkrecError, require
 
-_RULE = re.compile(r"(option|default)\s+([\w-]+)=(\S+)")
+_RULE = re.compile(r"(option|default)\s+([\w-]+)=(\S+)\s*(.*)")
+_QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
+# The launchers act on these themselves, whatever the config says.
+_OWN_OPTIONS = ("config", "max_jobs_run")
 
 
-def submission_words(lines: Iterable[tuple[int, str]], name: str, options: dict[str, str]) -> list[str]:
-    command: list[str] = []
-    rules: dict[tuple[str, str], list[str]] = {}
-    defaults: dict[str, str] = {}
+def _with_value(rule: str, value: str) -> str:
+    """`$0` becomes the value, inside quotes too."""
+    word = shlex.quote(value)
+
+    def replace(match: re.Match[str]) -> str:
+        quote = match[0][0] if match[0][0] in "'\"" and word != value else ""
+        return match[0].replace("$0", f"{quote}{word}{quote}")
+
+    return re.sub(rf"{_QUOTED}|\$0", replace, rule)
+
+
+class SchedulerConfig(NamedTuple):
+    name: str
+    command: str
+    rules: dict[tuple[str, str], str]  # by option, and value or `*`
+    defaults: dict[str, str]
+
+    def submission(self, options: dict[str, str]) -> str:
+        """The start of a shell line."""
+        parts = [self.command]
+        for option, value in (self.defaults | options).items():
+            if option not in _OWN_OPTIONS:
+                rule = self.rules.get((option, value), self.rules.get((option, "*")))
+                require(rule is not None, f"{self.name} has no rule for --{option.replace('_', '-')} {value}")
+                parts += [_with_value(rule, value)] if rule else []
+        return " ".join(parts)
+
+
+def parse_config(lines: Iterable[tuple[int, str]], name: str) -> SchedulerConfig:
+    command, rules, defaults = "", {}, {}
     for number, line in lines:
-        try:
-            words = shlex.split(line, comments=True)
-        except ValueError:
-            raise SpkrecError(f"{name}:{number}: a quote is not closed") from None
-        if words[:1] == ["command"]:
-            command = words[1:]
-        elif words:
-            match = _RULE.fullmatch(" ".join(words[:2]))
-            if not match:
-                raise SpkrecError(
-                    f"{name}:{number}: expected `command ...`, `option NAME=VALUE ...` or `default ...`"
-                )
-            kind, option, value = match[1], match[2].replace("-", "_"), match[3]
+        text = re.sub(rf"({_QUOTED})|#.*", r"\1", line).strip()
+        require(not re.search("['\"]", re.sub(_QUOTED, "", text)), f"{name}:{number}: a quote is not closed")
+        if match := re.fullmatch(r"command\s+(.*)", text):
+            command = match[1]
+        elif match := _RULE.fullmatch(text):
+            kind, option, value, rule = match.groups()
             if kind == "option":
-                rules[option, value] = words[2:]
+                rules[option.replace("-", "_"), value] = rule
             else:
-                defaults[option] = value
+                defaults[option.replace("-", "_")] = value
+        elif text:
+            raise SpkrecError(
+                f"{name}:{number}: expected `command ...`, `option NAME=VALUE ...` or `default ...`"
+            )
     require(command, f"{name}: it has no `command` line")
-    for option, value in (defaults | options).items():
-        rule = rules.get((option, value), rules.get((option, "*")))
-        require(rule is not None, f"{name} has no rule for --{option.replace('_', '-')} {value}")
-        command += [word.replace("$0", value) for word in rule or ()]
-    return command
+    return SchedulerConfig(name, command, rules, defaults)

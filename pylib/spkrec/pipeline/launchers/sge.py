@@ -6,6 +6,7 @@ from spkrec.pipeline.launchers.scheduler import Scheduler, query, run_through
 _CONFIG = """
 command qsub -V
 option mem=* -l mem_free=$0
+option mem=0
 option num_threads=1
 option num_threads=* -pe smp $0
 option time=* -l h_rt=$0
@@ -30,10 +31,10 @@ def _is_queued(number: str) -> bool:
     return bool(states or answer.returncode)
 
 
+def _cancel(name: str, _job_id: str) -> list[str]:
+    return ["qdel", name]
+
+
 def run(request: Request) -> None:
-    run_through(
-        Scheduler(
-            "Grid Engine", _CONFIG, "SGE_TASK_ID", _array_options, _is_queued, lambda name: ["qdel", name]
-        ),
-        request,
-    )
+    scheduler = Scheduler("Grid Engine", _CONFIG, "SGE_TASK_ID", _array_options, _is_queued, _cancel)
+    run_through(scheduler, request._replace(native=request.native + request.slots))
