@@ -133,6 +133,8 @@ def test_commas_and_quotes_separate_only_where_that_is_clear(text, expected):
     [
         ("a,b\nmy key,c\n", "list:2: 'my key' holds a space"),
         ('a,b\nc,"d\ne,f\n', "list:2: a quotation mark is not closed"),
+        ("My list,\n,\nkey,path\na,b\n", "delete the title lines above its header"),
+        ("test,model,Remarks\na,b,\n", "has test before model"),
         ("Speakers\na,b\n", "list:1: .* title"),
     ],
 )

@@ -4,10 +4,11 @@ Keys and commands may hold commas and quotes too, so a list is taken for a sheet
 """
 
 import csv
+import os
 import re
 from collections.abc import Iterable, Iterator
 
-from spkrec.errors import SpkrecError
+from spkrec.errors import SpkrecError, require
 from spkrec.log import say
 
 _SAMPLE_CHARACTERS = 1 << 14
@@ -21,6 +22,8 @@ _COLUMN = (
     "(?:utt|utterance|spk|speaker|rec|reco|recording|seg|segment|session|model|enroll?|enroll?ment|test|trial"
     "|key|id|name|wav|audio|file|path|command|start|begin|end|stop|time|gender|sex|target|same|s)+"
 )
+_ORDERS = [("model|enrol", "test"), ("start|begin", "end|stop"), ("key|utt|rec", "path|command")]
+_TITLE_LINES = 8
 
 
 def _delimiter(lines: list[str]) -> str | None:
@@ -57,10 +60,22 @@ def _spaced(block: str, delimiter: str, name: str, first_line: int) -> str:
 
 
 def _is_header(line: str) -> bool:
+    """All of its words name columns; or, between commas or semicolons, most of them do."""
     words = re.sub(r'[-_"()#]', "", line).lower().replace(",", " ").replace(";", " ").split()
     names = [word for word in words if not re.fullmatch(_SURE_COLUMN, word)]
     ending = "[12ab]?" if len(names) < len(words) else ""
-    return len(words) > 1 and all(len(word) < 30 and re.fullmatch(_COLUMN + ending, word) for word in names)
+    unknown = [word for word in names if len(word) > 30 or not re.fullmatch(_COLUMN + ending, word)]
+    may_have_others = re.search("[,;]", line) and all(map(str.isalpha, unknown))
+    return len(words) > 1 and len(unknown) < (len(words) / 2 if may_have_others else 1)
+
+
+def _check_order(header: str, name: str) -> None:
+    """Columns go by their places, so a header must not say otherwise."""
+    orders = [*_ORDERS, ("utt", "spk|speaker")] if "utt2" in os.path.basename(name) else _ORDERS
+    for first, second in orders:
+        one, other = (re.search(rf"(?i)(?<![a-z])(?:{start})\w*", header) for start in (first, second))
+        if one and other and other.start() < one.start():
+            raise SpkrecError(f"{name}: its header has {other[0]} before {one[0]}; swap those columns")
 
 
 def as_plain_list(blocks: Iterable[tuple[int, str]], name: str) -> Iterator[tuple[int, str]]:
@@ -75,9 +90,13 @@ def as_plain_list(blocks: Iterable[tuple[int, str]], name: str) -> Iterator[tupl
             lines = [line.strip() for line in sample if line.strip(" \t,;")]
             if len(lines) > 1 and _is_header(lines[0]):
                 header = lines.pop(0)
+                _check_order(header, name)
                 say(f"{name}: passed over the header `{header}`")
                 block = block.replace(header, "", 1)
                 delimiter = next((mark for mark in ";," if mark in header), None)
+            for line in lines[1:_TITLE_LINES]:
+                is_late_header = re.search("[,;]", line) and _is_header(line)
+                require(not is_late_header, f"{name}: delete the title lines above its header, `{line}`")
             if lines and not delimiter:
                 delimiter = _delimiter(lines)
         yield first_line, _spaced(block, delimiter, name, first_line) if delimiter else block
