@@ -98,6 +98,13 @@ def run(words: list[str]) -> int:
     except MemoryError:
         say(f"spkrec {name}: error: out of memory; grant the job more, or choose smaller sizes")
         return 1
+    except RuntimeError as error:
+        from spkrec.numerics.devices import describe_device_failure
+
+        if not (fault := describe_device_failure(error)):
+            raise
+        say(f"spkrec {name}: error: {fault}")
+        return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 0

@@ -197,9 +197,10 @@ def test_tf32_is_switched_off(pretend, torch):
     assert torch.get_float32_matmul_precision() == "highest"
 
 
-def test_running_out_of_memory_is_one_line_and_a_bug_is_not(torch):
+def test_running_out_of_memory_is_one_line_and_a_bug_is_not(spkrec, torch, monkeypatch):
     full = torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.\nSee the documentation")
-    assert devices.describe_device_failure(full).startswith("the GPU is out of memory")
+    monkeypatch.setattr(torch.cuda, "is_available", Mock(side_effect=full))
+    assert "the GPU is out of memory" in spkrec.fails("train-ubm", "--device=cuda", "ark:feats", "ubm")
     with pytest.raises(RuntimeError) as too_large:
         torch.empty(2**60, dtype=torch.int8)
     assert devices.describe_device_failure(too_large.value).startswith("out of memory")
