@@ -2,6 +2,8 @@
 
 from dataclasses import fields
 from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
 
 from spkrec.errors import require
 from spkrec.features.frontend import FrontEnd
@@ -10,6 +12,16 @@ from spkrec.numerics.arrays import Array
 from spkrec.numerics.threads import one_blas_thread
 from spkrec.system.audio_loader import AudioLoader
 from spkrec.system.audio_sources import Audio, naming
+
+
+@lru_cache(typed=True)
+def _front_end(**settings: Any) -> FrontEnd:
+    """Kept, since checking the settings takes a good share of a short clip's time."""
+    known = [item.name for item in fields(FrontEnd)]
+    for name in settings:
+        hint = "".join(f"; did you mean {match}?" for match in get_close_matches(name, known, 1))
+        require(name in known, f"compute_features has no argument {name}{hint}")
+    return FrontEnd(**settings)
 
 
 def compute_features(
@@ -33,11 +45,7 @@ def compute_features(
     Example:
         frames = spkrec.compute_features("ann.wav", num_ceps=20, cmn="utterance")
     """
-    known = [item.name for item in fields(FrontEnd)]
-    for name in settings:
-        hint = "".join(f"; did you mean {match}?" for match in get_close_matches(name, known, 1))
-        require(name in known, f"compute_features has no argument {name}{hint}")
-    front_end = FrontEnd(**settings)  # type: ignore[arg-type]
+    front_end = _front_end(**settings)
     with naming(audio):
         samples = AudioLoader(front_end.rate, 0).read(audio, rate, channel)
         with one_blas_thread():

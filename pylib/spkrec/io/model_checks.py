@@ -115,11 +115,12 @@ def _back_end(model: Any) -> None:
 def _network(model: Any) -> None:
     require(len(model.layers) > 1, "it has fewer than two layers")
     spacings = [number for layer in model.layers for number in (layer.taps, layer.dilation, layer.stride)]
-    is_sound = min(spacings) >= 1 and spacings[-3:] == [1, 1, 1]
+    is_sound = 1 <= min(spacings) <= max(spacings) <= _MOST_CONTEXT_FRAMES and spacings[-3:] == [1, 1, 1]
     require(
         is_sound and max(model.context, model.stride) <= _MOST_CONTEXT_FRAMES, "its layers' spacing is wrong"
     )
     size = model.layers[0].inputs
+    require(size, "its first layer takes no inputs")
     for layer in model.layers:
         pooled = 2 if layer is model.layers[-1] else 1
         _, size = _sizes("weights", layer.weights, pooled * layer.taps * size, None)
