@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import socket
 import subprocess
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,7 +17,9 @@ CONTENT = bytes(range(256)) * 400
 PIN = PINS["silero_vad"]
 # The hub's client reads its address once, when it is imported, so each download is a process of its own.
 DOWNLOAD = f"""
-import sys
+import sys, time
+from huggingface_hub import constants
+constants.DOWNLOAD_CHUNK_SIZE, time.sleep = 1000, lambda seconds: None
 from spkrec import SpkrecError
 from spkrec.io.model_hub import PINS, find_network
 PINS["silero_vad"] = PINS["silero_vad"]._replace(sha256="{hashlib.sha256(CONTENT).hexdigest()}")
@@ -40,7 +43,7 @@ class Hub(BaseHTTPRequestHandler):
         self._headers(len(CONTENT))
 
     def do_GET(self):
-        self._headers(len(self.server.body))
+        self._headers(len(self.server.body) + self.server.missing)
         self.wfile.write(self.server.body)
 
     def log_message(self, *_):
@@ -50,7 +53,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.status, server.body, server.requests = 200, CONTENT, []
+        server.status, server.body, server.missing, server.requests = 200, CONTENT, 0, []
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -86,12 +89,21 @@ def test_a_partial_download(hub):
     assert_one_message(download(hub), "broke off")
 
 
+def test_a_download_that_is_always_cut_and_cannot_be_resumed_ends(hub):
+    hub.body, hub.missing = CONTENT[:5000], len(CONTENT) - 5000
+    assert_one_message(download(hub), "broke off")
+
+
 def test_a_refusal(hub):
     hub.status = 403
     assert_one_message(download(hub), "status 403")
 
 
 def test_offline(hub):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        assert_one_message(download(hub, HF_ENDPOINT=address), "cannot be reached")
     assert_one_message(download(hub, HF_HUB_OFFLINE="1"), "HF_HUB_OFFLINE")
     assert not hub.requests
 

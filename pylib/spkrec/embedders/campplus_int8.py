@@ -57,7 +57,7 @@ def _signed_steps(layer: Convolution) -> Array:
     return _steps(_reach(layer), _MIDDLE - 1)
 
 
-def _rounded(weights: Array) -> tuple[Array, Array]:
+def rounded_weights(weights: Array) -> tuple[Array, Array]:
     """int8 weights (outputs, inputs, *taps), and each output's step.
 
     Without VNNI, x86 adds two neighbouring inputs' products in 16 bits. No such pair of weights passes 128
@@ -80,7 +80,7 @@ class _Graph(GraphBuilder):
         """The layer, on source.steps·(bytes − source.zero − floor). A `zero` of 0 rectifies the result."""
         taps = tuple(range(2, layer.weights.ndim))
         exact = ((layer.weights * _per_input(layer.weights, source.steps)).T / steps).T
-        weights, weight_steps = _rounded(exact)
+        weights, weight_steps = rounded_weights(exact)
         # The bias takes up what the rounding of the weights does to an average input.
         mean, sums = layer.input_mean / source.steps, weights.sum(axis=taps, dtype=float)
         bias = (layer.bias / steps + exact.sum(axis=taps) @ mean) / weight_steps - sums @ (mean + floor)

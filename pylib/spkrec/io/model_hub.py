@@ -1,9 +1,6 @@
 """Where the pretrained networks come from: the folder in SPKREC_NETWORKS, or else the model hub."""
 
-import hashlib
 import os
-from contextlib import suppress
-from logging import CRITICAL
 from typing import NamedTuple
 
 from spkrec.errors import SpkrecError
@@ -39,63 +36,21 @@ PINS = {
 }
 
 
-def _failure(name: str, cause: str) -> SpkrecError:
-    pin = PINS[name]
-    return SpkrecError(
-        f"cannot get the network {name}: {cause}. Try again, or fetch "
-        f"https://huggingface.co/{pin.repository}/resolve/{pin.revision}/{pin.file} yourself, "
-        f"save it as {name}.onnx in a folder, and set {FOLDER_VARIABLE} to that folder"
-    )
-
-
-def _cause(error: BaseException) -> str:
-    """The client wraps a refusal in an error of its own."""
-    from huggingface_hub import constants
-
-    for link in (error, error.__cause__):
-        if (status := getattr(getattr(link, "response", None), "status_code", 0)) >= 400:
-            return f"the model hub refused it, with status {status}"
-    if constants.HF_HUB_OFFLINE:
-        return "HF_HUB_OFFLINE forbids a download"
-    if isinstance(error, FileNotFoundError):
-        return "the model hub cannot be reached"
-    if isinstance(error, OSError) and error.strerror:
-        return f"it cannot be saved in {constants.HF_HUB_CACHE}: {error.strerror}"
-    return "the download broke off"
-
-
-def _download(name: str) -> str:
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils import logging
-
-    pin = PINS[name]
-    cached = try_to_load_from_cache(pin.repository, pin.file, revision=pin.revision)
-    if isinstance(cached, str):
-        return cached
-    say(f"downloading the network {name}, {pin.size / 1e6:.0f} MB, from {pin.repository} on the model hub")
-    constants.HF_HUB_DISABLE_TELEMETRY = True
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity(CRITICAL)
-    try:
-        return hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False)
-    except Exception as error:  # which kinds it raises depends on its version's HTTP library
-        raise _failure(name, _cause(error)) from None
-    finally:
-        logging.set_verbosity(verbosity)
-
-
 def find_network(name: str) -> str:
-    """The path of one of `PINS`. A download is checked against its pin, and kept in the hub's cache."""
+    """The path of one of `PINS`."""
     if folder := os.environ.get(FOLDER_VARIABLE):
         path = os.path.join(folder, f"{name}.onnx")
         if os.path.isfile(path):
             return path
         say(f"{FOLDER_VARIABLE} is {folder}, but there is no {path}")
-    path = _download(name)
-    with open(path, "rb") as stream:
-        if hashlib.file_digest(stream, "sha256").hexdigest() == PINS[name].sha256:
-            return path
-    for part in (os.path.realpath(path), path):
-        with suppress(OSError):
-            os.remove(part)
-    raise _failure(name, "the download is corrupt, as its SHA-256 is not the pinned one")
+    from spkrec.io.hub_download import download
+
+    pin = PINS[name]
+    try:
+        return download(name, *pin)
+    except SpkrecError as error:
+        raise SpkrecError(
+            f"cannot get the network {name}: {error}. Try again, or fetch "
+            f"https://huggingface.co/{pin.repository}/resolve/{pin.revision}/{pin.file} yourself, "
+            f"save it as {name}.onnx in a folder, and set {FOLDER_VARIABLE} to that folder"
+        ) from None
