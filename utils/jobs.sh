@@ -46,6 +46,18 @@ find_work() {
   fi
 }
 
+# One job here, with no bar to draw, needs no launcher, which takes as long to start as a small job does to run.
+run_directly() {
+  local log=$log_stem.1.log command=(spkrec "--record=$log_stem.1.done" "$@") status=0
+  echo "# $(quoted "${command[@]}")" >"$log"
+  OMP_NUM_THREADS=$SPKREC_NJ OPENBLAS_NUM_THREADS=$SPKREC_NJ MKL_NUM_THREADS=$SPKREC_NJ \
+    "${command[@]}" >>"$log" 2>&1 </dev/null || status=$?
+  echo "# Ended (code $status)" >>"$log"
+  [ "$status" -ne 0 ] || return 0
+  grep -av -e '^# ' -e '^progress:' "$log" | tail -n 15 >&2 || true
+  die "the job ended with code $status: see $PWD/$log"
+}
+
 # run_jobs NAME JOBS spkrec TOOL ARGUMENTS... runs a tool through the launcher, with JOB from 1 to JOBS.
 # On this machine, fewer jobs than SPKREC_NJ share the rest of the cores as threads.
 run_jobs() {
@@ -53,6 +65,11 @@ run_jobs() {
   shift 3
   name_log "$name"
   find_work "$name" "$jobs" "$log_stem.JOB.done" "$@"
+  [ -n "$ranges" ] || return 0
+  if [ "$jobs" -eq 1 ] && [[ " $* " != *JOB* ]] && [ "$SPKREC_CMD" = run_local ] && [ ! -t 2 ] && ! wants_gpu "$@"; then
+    run_directly "$@"
+    return
+  fi
   while IFS= read -r word; do launcher+=("$word"); done < <(split_words "$SPKREC_CMD")
   if is_local; then
     threads=$((SPKREC_NJ > jobs ? SPKREC_NJ / jobs : 1))

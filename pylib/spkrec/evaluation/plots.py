@@ -19,7 +19,6 @@ matplotlib.rcParams.update(
     {
         "svg.fonttype": "none",
         "svg.hashsalt": "spkrec",
-        "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
         "text.parse_math": False,
         "font.size": 9,
         "axes.spines.top": False,
