@@ -94,3 +94,18 @@ def test_a_model_keeps_its_network_beside_it_and_notices_a_change(tiny):
     path.unlink()
     with pytest.raises(SpkrecError, match="is missing"):
         load_model("models/a.mdl", OnnxEmbedder)
+
+
+@pytest.mark.parametrize("name", ["campplus", "silero_vad"])
+def test_a_damaged_network_works_or_gets_a_message(tiny, name):
+    path, random = tiny / f"{name}.onnx", np.random.default_rng(0)
+    whole, refused = path.read_bytes(), 0
+    # The weights fill the middle, and any value of theirs is as good as another.
+    places = np.unique(np.r_[: min(400, len(whole)), len(whole) - 300 : len(whole)])
+    for place in random.choice(places, 30):
+        path.write_bytes(whole[:place] + random.bytes(1) + whole[place + 1 :])
+        try:
+            load_network(vad=name == "silero_vad")
+        except SpkrecError as error:
+            refused += str(error).startswith(str(path))
+    assert refused > 10

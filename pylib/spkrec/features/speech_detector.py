@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spkrec.errors import require
 from spkrec.features.pieces import Samples
 from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.onnx_session import Session
@@ -61,8 +62,10 @@ class SpeechDetector:
         state = np.zeros((2, steps.shape[1], STATE_SIZE), np.float32)
         chances = np.empty(steps.shape[:2], np.float32)
         for index, step in enumerate(steps):
-            output, state = self._session.run({"input": step, "state": state, "sr": np.array(RATE, np.int64)})
-            chances[index] = output[:, 0]
+            outputs = self._session.run({"input": step, "state": state, "sr": np.array(RATE, np.int64)})
+            fits = len(outputs) == 2 and outputs[0].size == len(step)
+            require(fits, "a network of another kind: it does not give a probability and a state")
+            chances[index], state = outputs[0].ravel(), outputs[1]
         return chances
 
     def probabilities(self, recordings: Sequence[Samples]) -> list[Array]:

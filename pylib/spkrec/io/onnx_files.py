@@ -16,10 +16,12 @@ _STANDARD_DOMAINS = ("", "ai.onnx")
 def _parts(message: Message) -> Iterator[Message]:
     """Every node and tensor, however deep in branches, loops and functions."""
     for field, value in message.ListFields():
-        if field.message_type is not None:
+        if field.type == field.TYPE_STRING:
+            require(not isinstance(value, bytes), "damaged: a name in it is not text")
+        elif field.message_type is not None:
             for part in [value] if isinstance(value, Message) else value:
                 yield part
-                if not isinstance(part, onnx.TensorProto | onnx.ValueInfoProto):
+                if not isinstance(part, onnx.TensorProto):
                     yield from _parts(part)
 
 
@@ -34,7 +36,10 @@ def read_onnx(path: str) -> tuple[bytes, onnx.ModelProto]:
         model = onnx.load_model_from_string(content)
     except DecodeError:
         raise SpkrecError("not an ONNX file, or one that is cut short") from None
-    require(model.graph.node and model.opset_import, "not an ONNX file, or one that is cut short")
+    require(
+        model.graph.node and model.graph.output and model.opset_import,
+        "not an ONNX file, or one that is cut short",
+    )
     parts = list(_parts(model))
     require(
         not any(isinstance(part, onnx.TensorProto) and part.external_data for part in parts),

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from spkrec.corpora.synthetic import Voice, speak
 from spkrec.embedders.campplus_int8 import int8_graph
 from spkrec.embedders.campplus_layers import Activity, read_campplus
 from spkrec.embedders.onnx_embedder import OnnxEmbedder
-from spkrec.errors import error_context, require
+from spkrec.errors import SpkrecError, error_context, require
 from spkrec.features.network_front_end import NetworkFrontEnd
 from spkrec.features.silero_graph import whole_recording_graph
 from spkrec.features.speech_detector import RATE, SpeechDetector
@@ -25,6 +26,8 @@ from spkrec.numerics.arrays import Array
 
 DEFAULT_FACTS = os.path.join(os.path.dirname(__file__), "campplus.npz")
 _LEAST_COSINE = 0.98
+# How rewriting fails on a graph that only resembles the known one. The file's own graph is then used.
+_MISFITS = (SpkrecError, ArithmeticError, LookupError, TypeError, ValueError)
 _FAMILIES = "spkrec takes 3D-Speaker's and WeSpeaker's embedding networks"
 
 
@@ -86,10 +89,11 @@ def load_detector() -> SpeechDetector:
         babble = [FULL_SCALE * speak(Voice.draw(random), 0.5, random)]
         detector = SpeechDetector(content)
         expected = detector.probabilities(babble)
-        if graph := whole_recording_graph(model):
-            faster = SpeechDetector(graph)
-            if np.allclose(faster.probabilities(babble), expected, atol=1e-3):
-                return faster
+        with suppress(*_MISFITS):
+            if graph := whole_recording_graph(model):
+                faster = SpeechDetector(graph)
+                if np.allclose(faster.probabilities(babble), expected, atol=1e-3):
+                    return faster
     return detector
 
 
@@ -113,6 +117,14 @@ class DefaultNetwork(NamedTuple):
         is_same_size = found.shape == self.embedding.shape
         return is_same_size and float(unit_length(found) @ unit_length(self.embedding)) > _LEAST_COSINE
 
+    def in_8_bits(self, model: onnx.ModelProto) -> OnnxEmbedder | None:
+        """None unless the model is the default network."""
+        with suppress(*_MISFITS), np.errstate(all="ignore"):
+            if layers := read_campplus(model, self.activity):
+                embedder = OnnxEmbedder(int8_graph(layers))
+                return embedder if self.is_computed_by(embedder) else None
+        return None
+
 
 def load_network(network: str = DEFAULT_NETWORK, *, vad: bool = True, int8: bool = True) -> Pretrained:
     """`network` is the default one's name, or an ONNX file.
@@ -127,8 +139,7 @@ def load_network(network: str = DEFAULT_NETWORK, *, vad: bool = True, int8: bool
     with error_context(path):
         content, model = read_onnx(path)
         front_end, embedder = _front_end(model), OnnxEmbedder(content)
-        layers = read_campplus(model, default.activity) if int8 else None
-        if layers and default.is_computed_by(quantised := OnnxEmbedder(int8_graph(layers))):
+        if int8 and (quantised := default.in_8_bits(model)):
             embedder, is_default = quantised, True
         elif front_end.num_mel_bins == default.frames.shape[1]:
             is_default = default.is_computed_by(embedder)

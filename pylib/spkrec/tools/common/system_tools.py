@@ -39,6 +39,7 @@ def add_audio(parser: Parser) -> None:
 
 
 def add_enrollment(parser: Parser) -> None:
+    parser.option("replace", False, "forget a speaker's earlier recordings")
     parser.option("force", False, "also take audio that seems to be another person's")
 
 

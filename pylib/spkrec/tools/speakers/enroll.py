@@ -22,7 +22,6 @@ def configure(parser: Parser) -> None:
     add_system(parser)
     parser.operand("name", "any one line of text")
     add_audio(parser)
-    parser.option("replace", False, "forget the speaker's earlier recordings")
     add_enrollment(parser)
 
 

@@ -28,7 +28,6 @@ def configure(parser: Parser) -> None:
     add_system(parser)
     parser.operand("folder", "the speakers' recordings")
     add_channel(parser)
-    parser.option("replace", False, "forget these speakers' earlier recordings")
     add_enrollment(parser)
 
 
