@@ -6,4 +6,4 @@ read_step_options 3 "$@"
 last=$((${#arguments[@]} - 1))
 data=${arguments[0]} tables=("${arguments[@]:1:last-1}") network=${arguments[last]}
 
-run_job "$network" spkrec train-xvector "--device=$SPKREC_DEVICE" "${options[@]}" "${tables[@]/#/scp:}" "$data/utt2spk" "$network"
+run_training "$network" spkrec train-xvector "--device=$SPKREC_DEVICE" "${options[@]}" "${tables[@]/#/scp:}" "$data/utt2spk" "$network"

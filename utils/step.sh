@@ -11,6 +11,7 @@ Options come before the arguments:
   --nj N          jobs at a time (default: 1)
   --cmd LAUNCHER  what runs them (default: run_local)
   --config FILE   options for the tool, one per line; may repeat
+  --num-threads N threads that train a network (default: 2)
   --device NAME   cpu or cuda, for the tools that take one
   --NAME VALUE    any other option of the tool
 TEXT
@@ -25,7 +26,7 @@ read_step_options() {
   shift
   note_command "steps/${0##*/}" "$@" || exit 0
   export SPKREC_STEP=$0
-  arguments=() options=()
+  arguments=() options=() num_threads=2
   while [ $# -gt 0 ]; do
     case $1 in
     -h | --help) step_usage && exit ;;
@@ -41,6 +42,7 @@ read_step_options() {
     '') arguments+=("$value") ;;
     --nj) SPKREC_NJ=$value ;;
     --cmd) SPKREC_CMD=$value ;;
+    --num-threads) num_threads=$value ;;
     --device) export SPKREC_DEVICE=$value ;;
     --config) read_config "$value" add_configured ;;
     *) options+=("$name=$value") ;;
@@ -48,6 +50,7 @@ read_step_options() {
   done
   options=("${configured[@]}" "${options[@]}")
   [[ $SPKREC_NJ =~ ^[1-9][0-9]{0,5}$ ]] || die "--nj needs a number of jobs, not '$SPKREC_NJ'"
+  [[ $num_threads =~ ^[1-9][0-9]{0,3}$ ]] || die "--num-threads needs a count, not '$num_threads'"
   if [ ${#arguments[@]} -lt "$count" ]; then
     step_usage >&2
     exit 2
@@ -104,6 +107,13 @@ map_audio() {
     "$audio" "ark,scp:$stem.JOB.ark,$stem.JOB.scp"
   job_files "$stem.JOB.scp" "$jobs"
   run_inline "$stem.scp" spkrec join-tables "--max-lost=$most_lost" "--lost=$(dirname "$stem")/lost" "${files[@]}" "$stem.scp"
+}
+
+# run_training NAME spkrec TOOL ARGUMENTS... trains a network. PyTorch's sums depend on the number of threads,
+# so that is the step's option --num-threads, and never follows --nj.
+run_training() {
+  is_local || SPKREC_CMD+=" --num-threads $num_threads"
+  SPKREC_NJ=$num_threads run_job "$@"
 }
 
 # run_em NAME spkrec TOOL ARGUMENTS... trains in one process here, or with the E-steps as cluster jobs.
