@@ -9,12 +9,13 @@ if TYPE_CHECKING:
     from spkrec.estimators.back_ends import Cosine, Elm, Ldrl, Plda
     from spkrec.estimators.embedders import ExtendedSupervector, IvectorExtractor, Ubm
     from spkrec.estimators.features import compute_features
-    from spkrec.system.api import Comparison, Decision, Match, Speaker, System, Window
+    from spkrec.system.api import Comparison, Decision, Diarization, Match, Speaker, System, Window
 
 __all__ = [
     "Comparison",
     "Cosine",
     "Decision",
+    "Diarization",
     "Elm",
     "ExtendedSupervector",
     "IvectorExtractor",

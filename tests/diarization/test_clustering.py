@@ -94,7 +94,7 @@ def test_what_the_user_knows_is_obeyed(known, found):
     [{"num_speakers": 0}, {"num_speakers": 2, "max_speakers": 3}, {"min_speakers": 3, "max_speakers": 2}],
 )
 def test_impossible_counts_are_refused(known):
-    with pytest.raises(SpkrecError, match="-speakers"):
+    with pytest.raises(SpkrecError, match="_speakers"):
         DiarizationSettings(**known)
 
 
@@ -116,6 +116,13 @@ def test_turns_cover_the_speech_and_no_speaker_overlaps_themselves(stretches, le
         assert (np.diff(times) > 0).all()
     if len(windows):
         assert own_seconds(windows).sum() == pytest.approx(np.diff(joined(windows, 0)).sum())
+
+
+def test_sparse_doubtful_notes_are_no_speech_but_a_doubtful_short_clip_is():
+    note, rest = [0.8] * 15, [0.0] * 500
+    assert not len(speech_regions(np.array(note + rest), 17))
+    assert len(speech_regions(np.array(note + rest[:15]), 1)) == 1
+    assert len(speech_regions(np.array(note + rest + [0.99] * 15), 17)) == 2
 
 
 @pytest.mark.parametrize("seed", range(5))

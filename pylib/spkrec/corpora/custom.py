@@ -43,6 +43,12 @@ def _anchored(source: str, bases: list[str]) -> str:
     return next(found, paths[0])
 
 
+def anchored_audio(sources: dict[str, str], base: str, folder: str) -> dict[str, str]:
+    """The wav.scp of a folder, with paths and commands that work from anywhere."""
+    bases = _bases(base, folder)
+    return {key: _anchored(source, bases) for key, source in sources.items()}
+
+
 def read_set(folder: str, base: str) -> DataDir:
     if not any(os.path.exists(os.path.join(folder, name)) for name in ("wav.scp", "utt2spk")):
         return read_speaker_folders(folder)
@@ -51,10 +57,7 @@ def read_set(folder: str, base: str) -> DataDir:
         has_audio, f"{folder}: it lacks wav.scp; for ready-made vectors, name their script with --embeddings"
     )
     files = {name: values for name, values in read_data(folder).files.items() if name not in _OLD_FEATURES}
-    bases = _bases(base, folder)
-    return DataDir(
-        files | {"wav.scp": {key: _anchored(source, bases) for key, source in files["wav.scp"].items()}}
-    )
+    return DataDir(files | {"wav.scp": anchored_audio(files["wav.scp"], base, folder)})
 
 
 def _labelled(trials: Trials, enroll: DataDir, test: DataDir) -> Trials:

@@ -13,12 +13,14 @@ from spkrec.numerics.arrays import Array
 
 _STEP_SECONDS = 0.1
 # What a change of speaker costs, in cosines summed over steps.
-_CHANGE_COST = 0.5
+_CHANGE_COST = 1.0
 # Shorter windows say too little to found a speaker, and are only given to one.
-_RELIABLE_SECONDS = 0.7
+_RELIABLE_SECONDS = 0.5
 # A second voice is heard where its weight is this share of the first's, for so many steps.
-_OVERLAP_SHARE, _OVERLAP_STEPS = 0.55, 4
+_OVERLAP_SHARE, _OVERLAP_STEPS = 0.5, 4
 _LONGEST_PAUSE_IN_TURN = 0.6
+# Stray windows gather into clusters too, but a speaker holds the floor for this long at least once.
+_LEAST_RUN_SECONDS = 1.1
 _TOUCHING = 0.005
 
 
@@ -88,6 +90,14 @@ def _resegment(
             yield from _spans(_second_speakers(steps, path, between), edges, _OVERLAP_STEPS)
 
 
+def _longest_runs(seconds: Array, labels: Array) -> Array:
+    """Each speaker's longest run of consecutive windows, in seconds."""
+    firsts = np.flatnonzero(np.diff(labels, prepend=-1))
+    longest = np.zeros(labels.max() + 1)
+    np.maximum.at(longest, labels[firsts], np.add.reduceat(seconds, firsts))
+    return longest
+
+
 def _voices(windows: Array, embeddings: Array, settings: DiarizationSettings) -> tuple[Array, Array]:
     """Each speaker's centroid, and the index of their most typical window."""
     chosen = np.flatnonzero(windows[:, 1] - windows[:, 0] >= _RELIABLE_SECONDS)
@@ -95,14 +105,12 @@ def _voices(windows: Array, embeddings: Array, settings: DiarizationSettings) ->
         chosen = np.arange(len(windows))
     embeddings, seconds = embeddings[chosen], own_seconds(windows)[chosen].astype(np.float32)
     labels = label_windows(embeddings, seconds, settings)
-    weighted = embeddings * seconds[:, None]
-    centroids = directions(cluster_sums(weighted, labels))
-    nearest = (embeddings @ centroids.T).argmax(axis=1)
-    if len(np.unique(nearest)) == len(centroids):
-        labels, centroids = nearest, directions(cluster_sums(weighted, nearest))
+    centroids = directions(cluster_sums(embeddings * seconds[:, None], labels))
     typicality = np.vecdot(embeddings, centroids[labels])
     anchors = [np.where(labels == speaker, typicality, -2).argmax() for speaker in range(len(centroids))]
-    return centroids, chosen[anchors]
+    longest = _longest_runs(seconds, labels)
+    kept = np.argsort(-longest)[: max(settings.least, (longest >= _LEAST_RUN_SECONDS).sum())]
+    return centroids[kept], chosen[anchors][kept]
 
 
 def find_turns(windows: Array, embeddings: Array, settings: DiarizationSettings) -> list[Turn]:

@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 
 from spkrec.errors import require
+from spkrec.limits import named
 from spkrec.settings import Settings, setting
 
 
@@ -15,11 +16,10 @@ class SpeakerCount(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(
-            self.num_speakers is None or (self.min_speakers is None and self.max_speakers is None),
-            "give --num-speakers, or --min-speakers and --max-speakers, but not both",
-        )
-        require(self.least <= self.most, "--min-speakers is above --max-speakers")
+        exact, least, most = map(named, ("num_speakers", "min_speakers", "max_speakers"))
+        has_bounds = self.min_speakers is not None or self.max_speakers is not None
+        require(self.num_speakers is None or not has_bounds, f"{exact} leaves no room for {least} or {most}")
+        require(self.least <= self.most, f"{least} is above {most}")
 
     @property
     def least(self) -> int:

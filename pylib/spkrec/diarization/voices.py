@@ -8,17 +8,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from spkrec.diarization.linkage import average_linkage, cluster_sums, count_at, cut, directions
+from spkrec.diarization.linkage import (
+    average_linkage,
+    by_first_appearance,
+    cluster_sums,
+    count_at,
+    cut,
+    directions,
+)
 from spkrec.diarization.settings import DiarizationSettings
 from spkrec.numerics.arrays import Array, spans
 
-_LINKAGE_COSINE = 0.4
+_LINKAGE_COSINE = 0.33
 # The centroid of t seconds is expected to have the cosine √(t / (t + this)) with its speaker's true voice.
 _NOISE_SECONDS = 3.0
+_ROUNDS = 2
 # Stray windows add up in a long recording, so of t seconds a speaker needs this · √t, within these limits.
-_LEAST_FACTOR, _LEAST_SECONDS = 0.18, (1.2, 6.0)
+_LEAST_FACTOR, _LEAST_SECONDS = 0.1, (1.0, 6.0)
 # Linkage is quadratic, so blocks of windows are clustered first, and then the blocks' speakers.
-_BLOCK_WINDOWS = 1000
+_BLOCK_WINDOWS = 1500
 
 
 def mixture_weights(first: Array, second: Array, between: Array) -> tuple[Array, Array]:
@@ -27,11 +35,11 @@ def mixture_weights(first: Array, second: Array, between: Array) -> tuple[Array,
     return (first - between * second) / determinant, (second - between * first) / determinant
 
 
-def _redundancy(centroids: Array, seconds: Array) -> Array:
+def _redundancy(sums: Array, seconds: Array) -> Array:
     """For each cluster, its cosine with one other voice or a mixture of two, had they no noise."""
+    centroids, reliability = directions(sums), np.sqrt(seconds / (seconds + _NOISE_SECONDS))
     cosines = centroids @ centroids.T
     np.fill_diagonal(cosines, -1)
-    reliability = np.sqrt(seconds / (seconds + _NOISE_SECONDS))
     as_one: Array = (cosines / reliability).max(axis=1) / reliability
     if len(centroids) < 3:
         return as_one
@@ -44,16 +52,16 @@ def _redundancy(centroids: Array, seconds: Array) -> Array:
     return redundancy
 
 
-def _weakest(centroids: Array, seconds: Array, least_seconds: float, settings: DiarizationSettings) -> int:
-    """The cluster to dissolve next, or −1."""
+def _weakest(sums: Array, seconds: Array, least_seconds: float, settings: DiarizationSettings) -> int | None:
+    """The cluster to dissolve next."""
+    if len(seconds) <= settings.least:
+        return None
     if seconds.min() < least_seconds:
         return int(seconds.argmin())
-    redundancy = _redundancy(centroids, seconds)
+    redundancy = _redundancy(sums, seconds)
     if (is_redundant := redundancy > settings.merge_threshold).any():
         return int(np.where(is_redundant, seconds, np.inf).argmin())
-    if len(seconds) > settings.most:
-        return int((seconds * (1 - redundancy)).argmin())
-    return -1
+    return int((seconds * (1 - redundancy)).argmin()) if len(seconds) > settings.most else None
 
 
 def _cluster(means: Array, seconds: Array, least_seconds: float, settings: DiarizationSettings) -> Array:
@@ -64,17 +72,18 @@ def _cluster(means: Array, seconds: Array, least_seconds: float, settings: Diari
     # With spare clusters, a number that the user asks for is not made up of stray windows.
     labels = cut(tree, max(count_at(tree, _LINKAGE_COSINE), 3 * settings.least - 2))
     weighted = means * seconds[:, None]
-    sums, totals = cluster_sums(weighted, labels), cluster_sums(seconds, labels)
-    while len(totals) > settings.least:
-        centroids = directions(sums)
-        if (weakest := _weakest(centroids, totals, least_seconds, settings)) < 0:
-            break
-        members = labels == weakest
-        centroids, sums, totals = (np.delete(array, weakest, axis=0) for array in (centroids, sums, totals))
-        labels[labels > weakest] -= 1
-        labels[members] = (means[members] @ centroids.T).argmax(axis=1)
-        np.add.at(sums, labels[members], weighted[members])
-        np.add.at(totals, labels[members], seconds[members])
+    for _ in range(_ROUNDS):
+        sums, totals = cluster_sums(weighted, labels), cluster_sums(seconds, labels)
+        while (weakest := _weakest(sums, totals, least_seconds, settings)) is not None:
+            members = labels == weakest
+            sums, totals = np.delete(sums, weakest, axis=0), np.delete(totals, weakest)
+            labels[labels > weakest] -= 1
+            labels[members] = (means[members] @ directions(sums).T).argmax(axis=1)
+            np.add.at(sums, labels[members], weighted[members])
+            np.add.at(totals, labels[members], seconds[members])
+        nearest = by_first_appearance((means @ directions(sums).T).argmax(axis=1))
+        if nearest.max() + 1 >= settings.least:
+            labels = nearest
     return labels
 
 

@@ -6,12 +6,14 @@ from spkrec.features.network_front_end import speech_steps
 from spkrec.features.speech_detector import STEP_SECONDS
 from spkrec.numerics.arrays import Array
 
-WINDOW_SECONDS, HOP_SECONDS = 1.5, 0.75
-SHORTEST_REGION = 0.15
+WINDOW_SECONDS, HOP_SECONDS = 1.0, 0.33
+_SHORTEST_REGION = 0.15
 _SHORTEST_PAUSE = 0.15
+# A musical note can pass for speech, but briefly and doubtfully. A region needs this many likely steps, and a
+# recording whose regions are sparse needs this many certain ones.
+_LEAST_STEPS, _CERTAIN, _SPARSE = 4, 0.95, 0.1
 # A region that is little longer than a window is taken whole.
 _LONGEST_WINDOW = 1.2 * WINDOW_SECONDS
-_PADDING = np.array([-0.03, 0.0])
 
 
 def runs(mask: Array) -> Array:
@@ -28,12 +30,19 @@ def joined(spans: Array, shortest_gap: float) -> Array:
     return np.column_stack([spans[np.r_[True, is_apart], 0], reached[np.r_[is_apart, True]]])
 
 
-def speech_regions(probabilities: Array, duration: float) -> Array:
-    """From the speech detector's probabilities, for a recording of `duration` seconds."""
-    spans = runs(speech_steps(probabilities)) * STEP_SECONDS + _PADDING
-    regions = joined(spans.clip(0, duration), _SHORTEST_PAUSE)
-    long_enough: Array = regions[regions[:, 1] - regions[:, 0] >= SHORTEST_REGION]
+def given_regions(spans: Array, duration: float) -> Array:
+    """From spans of speech in any order, for a recording of `duration` seconds."""
+    regions = joined(spans[spans[:, 0].argsort()].clip(0, duration), _SHORTEST_PAUSE)
+    long_enough: Array = regions[regions[:, 1] - regions[:, 0] >= _SHORTEST_REGION]
     return long_enough
+
+
+def speech_regions(probabilities: Array, duration: float) -> Array:
+    """From the speech detector's probabilities."""
+    is_speech = speech_steps(probabilities, _LEAST_STEPS)
+    if (probabilities > _CERTAIN).sum() < _LEAST_STEPS and is_speech.sum() < _SPARSE * len(is_speech):
+        return np.empty((0, 2))
+    return given_regions(runs(is_speech) * STEP_SECONDS, duration)
 
 
 def sliding_windows(regions: Array) -> Array:

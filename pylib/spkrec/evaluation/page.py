@@ -123,13 +123,18 @@ def render_page(run: Run, measurements: list[Measurement], extra: list[Section],
         for protocol, group in by_protocol(measurements).items()
     ]
     sections += [section for item in measurements for section in _system_sections(item)]
+    return render_sections(
+        run.title, extra + sections + _run_sections(run), run.remarks(), exports, has_intervals=True
+    )
+
+
+def render_sections(
+    title: str, sections: list[Section], remarks: list[str], exports: Exports, *, has_intervals: bool
+) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True)
     environment.filters["unbroken"] = _unbroken
     template = Path(__file__).with_name("page.html")
     records.note_input(str(template))
     return environment.from_string(template.read_text("utf-8")).render(
-        title=run.title,
-        exports=exports,
-        remarks=run.remarks(),
-        sections=extra + sections + _run_sections(run),
+        title=title, exports=exports, remarks=remarks, sections=sections, has_intervals=has_intervals
     )

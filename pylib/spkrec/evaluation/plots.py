@@ -44,16 +44,17 @@ def new_plot(title: str, x_label: str, y_label: str, size: tuple[float, float] =
     return axes
 
 
+def saved(figure: Figure, suffix: str) -> bytes:
+    content = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name in another script
+        figure.savefig(content, format=suffix, dpi=200, metadata=dict.fromkeys(_STAMPS[suffix]))
+    return content.getvalue()
+
+
 def rendered(axes: Axes) -> Plot:
     assert isinstance(axes.figure, Figure)
-    plot = {}
-    for suffix, stamps in _STAMPS.items():
-        content = io.BytesIO()
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from")  # a name in another script
-            axes.figure.savefig(content, format=suffix, dpi=200, metadata=dict.fromkeys(stamps))
-        plot[suffix] = base64.b64encode(content.getvalue()).decode()
-    return plot
+    return {suffix: base64.b64encode(saved(axes.figure, suffix)).decode() for suffix in _STAMPS}
 
 
 def _name(item: Measurement) -> str:

@@ -1,6 +1,7 @@
 """NIST's RTTM, `SPEAKER file channel start duration <NA> <NA> speaker <NA> <NA>`, and its UEM."""
 
 import math
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -78,3 +79,13 @@ def rttm_lines(recording: str, turns: Iterable[Turn]) -> Iterator[str]:
     for start, end, speaker in turns:
         times = f"{start:.3f} {end - start:.3f}"
         yield f"SPEAKER {as_field(recording)} 1 {times} <NA> <NA> {as_field(speaker)} <NA> <NA>"
+
+
+def recording_ids(paths: Iterable[str]) -> dict[str, str]:
+    """Each file's id in RTTM, which is its stem."""
+    path_of: dict[str, str] = {}
+    for path in paths:
+        stem = as_field(os.path.splitext(os.path.basename(path))[0])
+        other = path_of.setdefault(stem, path)
+        require(other == path, f"{other} and {path} would both be called {stem} in RTTM; rename one")
+    return {path: stem for stem, path in path_of.items()}

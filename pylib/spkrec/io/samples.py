@@ -80,6 +80,12 @@ def middle_of(samples: Samples) -> Array:
     return samples[start : start + pieces.LONG_SAMPLES]
 
 
+def spliced(samples: Samples, stretches: list[slice]) -> Samples:
+    """The stretches end to end, which stay out of memory if they are long."""
+    parts = (_Stretch(samples, range(len(samples))[span]) for span in stretches)
+    return _collected(part[span] for part in parts for span in spans(len(part), pieces.PIECE_SAMPLES))
+
+
 def transformed(samples: Samples, function: Callable[[Array], Array]) -> Samples:
     """Long samples are changed a piece at a time, each as if it stood alone."""
     if not pieces.is_long(samples):

@@ -4,13 +4,14 @@ import dataclasses
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 
+from spkrec.diarization.settings import DiarizationSettings, GroupingSettings
 from spkrec.errors import NoSpeechError, SpkrecError, require
 from spkrec.io.model_hub import DEFAULT_NETWORK
 from spkrec.io.samples import stretch
@@ -20,6 +21,7 @@ from spkrec.numerics.threads import batched, ordered_map
 from spkrec.system.audio_loader import AudioLoader
 from spkrec.system.audio_sources import Audio, Clips, is_folder, is_several, labelled, naming, path_of
 from spkrec.system.decision import Comparison, Decision, Match, compare, decide
+from spkrec.system.diarization import Conversation, Diarization, Progress, group_clips
 from spkrec.system.enrollment import Enrollment
 from spkrec.system.folder import open_system, require_unused, write_system
 from spkrec.system.listener import Listener, raising
@@ -27,7 +29,7 @@ from spkrec.system.names import checked_name
 from spkrec.system.recogniser import Embedded, Recogniser
 from spkrec.system.speakers import Enrolled, Speaker, SpeakerStore
 
-__all__ = ["Comparison", "Decision", "Match", "Speaker", "System", "Window"]
+__all__ = ["Comparison", "Decision", "Diarization", "Match", "Speaker", "System", "Window"]
 
 _TESTS_PER_BLOCK = 32
 
@@ -259,6 +261,64 @@ class System:
         """
         vectors = np.array(list(map(raising, self.embeddings(audio, rate=rate, channel=channel))))
         return vectors if is_several(audio) else vectors.reshape(-1)
+
+    @cached_property
+    def _network(self) -> Listener:
+        """What tells unknown voices apart: the system's pretrained network, or else the default one."""
+        if self._loader.is_pretrained:
+            return self.listener
+        loader, recogniser = System().listener
+        return Listener(loader._replace(channel=self._loader.channel), recogniser)
+
+    def _names(self) -> set[str]:
+        return {speaker.name for speaker in self.speakers()} if self._speakers else set()
+
+    def diarize(
+        self,
+        audio: Audio,
+        *,
+        rate: int | None = None,
+        channel: int | None = None,
+        threshold: float | None = None,
+        enroll: Mapping[str, str] | None = None,
+        force: bool = False,
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> Diarization:
+        """Who spoke when, with the names of those who are enrolled.
+
+        `settings` are `num_speakers`, `min_speakers`, `max_speakers`, `merge_threshold` and `overlap`.
+        `enroll={"speaker2": "Ann"}` enrols someone as an earlier call with the same settings labelled them.
+        """
+        require(not is_several(audio), "diarize takes one recording, and no folder or list")
+        chosen, (loader, network) = DiarizationSettings(**settings), self._network
+        with naming(audio):
+            talk = Conversation(loader.load(audio, rate, channel), network.branches[0], chosen, progress)
+            if self._names():
+                talk.recognise(self.listener, self._decider(None, threshold, 1))
+            if enroll:
+                talk.enroll(enroll, self._names(), self.enrolment(), self.rate, force)
+        return talk.result(self._names())
+
+    def groups(
+        self,
+        audio: Clips,
+        *,
+        rate: int | None = None,
+        channel: int | None = None,
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> list[str | SpkrecError]:
+        """Each clip's group, as `cluster` gives it. A bad clip gives its error."""
+        clips, chosen = labelled([audio]), GroupingSettings(**settings)
+        return group_clips(self._network, clips, rate, channel, chosen, progress)
+
+    def cluster(self, audio: Clips, **options: Any) -> list[str]:
+        """Group clips by voice: speaker1, speaker2 and so on, for each clip of a list or a folder.
+
+        The options are `rate`, `channel`, `num_speakers`, `min_speakers`, `max_speakers` and `min_cosine`.
+        """
+        return list(map(raising, self.groups(audio, **options)))
 
     def require_enrolled(self, name: str | None = None) -> None:
         """Raise unless that speaker, or anyone at all, is enrolled. It also loads them ahead of use."""
