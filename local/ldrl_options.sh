@@ -3,6 +3,7 @@
 option feature mfcc "mfcc, or a .conf or .scp of your own"
 option scores "" "score tables of your own, parted by commas, for the report"
 option network "" "also score this pretrained network's embeddings: campplus, or an ONNX file"
+option extended false "also score extended supervectors, reduced to the i-vectors' size"
 option sample_rate 16000 "all audio is resampled to this"
 option num_ceps 30 "cepstra per frame, with the energy"
 option num_mel_bins 40 "mel filters"

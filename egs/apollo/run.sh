@@ -13,13 +13,13 @@ option num_ceps 24
 option num_mel_bins 32
 start_recipe "$@"
 check_search
-export tasks=apollo top=5
+export protocol_names=apollo tasks=apollo fold_tasks="" variation="" cores=all top=5
 
 stage ./01_prepare_data.sh "Prepare the data"
 plan_with spkrec resolve-configs exp/log/settings "$root/egs/timit/conf" "$recipe/conf" exp/conf
 stage ../timit/02_make_features.sh "Compute features and the lookup table"
 stage ../timit/03_train_ubm.sh "Train the UBM and compute statistics"
-stage ../timit/04_make_ivectors.sh "Train the extractor and extract i-vectors"
+stage ../timit/04_make_ivectors.sh "Train the extractor and extract vectors"
 stage ../timit/05_search.sh "Choose LDRL's settings on held-out utterances"
 stage ../timit/06_score.sh "Train the back ends and score"
 stage ./07_submit.sh "Rank speakers for the unlabelled audio"

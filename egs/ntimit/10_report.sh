@@ -11,10 +11,14 @@ done
 [ -z "$network" ] || names+=(network/pretrained_plda) lost+=(--lost=exp/network/{train,test}/lost)
 for name in $own_scores; do names+=("own/$name"); done
 [ ! -f exp/fusions ] || while read -r name; do names+=("$name"); done <exp/fusions
-for feature in $features; do
-  names+=("$feature"/extended_without_{means,weights,likelihoods,bhattacharyya,hellinger})
-done
-if grep -qx pitch exp/conf/features; then names+=(pitch/extended_small); fi
+sections=(--section=exp/paper/{claims,representations,fusions}.json)
+if [ "$ablations" = true ]; then
+  for feature in $features; do
+    names+=("$feature"/extended_without_{means,weights,likelihoods,bhattacharyya,hellinger})
+  done
+  if grep -qx pitch exp/conf/features; then names+=(pitch/extended_small); fi
+  sections+=(--section=exp/paper/ablation.json)
+fi
 systems=()
 for name in "${names[@]}"; do systems+=("$name=scp:exp/$name/speakers.scp"); done
 
@@ -27,4 +31,4 @@ run_inline exp/paper spkrec report-supervectors exp/measured/10way.json exp/pape
 
 [ "$held_out" = false ] || note="The tests are held-out SX and SI sentences. $note"
 steps/make_report.sh "--title=Extended supervectors${corpus:+ on ${corpus##*/}}" ${note:+"--note=$note"} "${lost[@]}" \
-  --section=exp/paper/{claims,representations,fusions,ablation}.json exp/measured/{10way,all}.json
+  "${sections[@]}" exp/measured/{10way,all}.json

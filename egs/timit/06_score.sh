@@ -32,16 +32,25 @@ for task in $tasks; do
 done
 wait_all
 
-# With --network, a pretrained network's embeddings meet PLDA and LDRL too.
-for task in ${network:+$tasks}; do
-  data=data/$task exp=exp/$task vectors=(exp/"$task"/network/{train,test}/embeddings.scp)
-  steps/extract_embeddings.sh --config exp/conf/network.conf "$data/train" "${vectors[0]}"
-  steps/extract_embeddings.sh --config exp/conf/network.conf "$data/test" "${vectors[1]}"
-  steps/train_backend.sh --config exp/conf/backends/pretrained_plda.conf \
-    "$data/train" "${vectors[0]}" "$exp/pretrained_plda/backend.mdl"
-  steps/train_ldrl.sh --config exp/conf/backends/ldrl_pretrained.conf \
-    "$data/train" "${vectors[0]}" "$exp/lookup.ark" "$exp/ldrl_pretrained/backend.mdl"
-  for system in pretrained_plda ldrl_pretrained; do
-    steps/score_speakers.sh "$exp/$system/backend.mdl" "$data/train" "${vectors[@]}" "$exp/$system/scores.scp"
+# score_others TASK KIND TRAIN.scp TEST.scp PLDA_SYSTEM gives other vectors the same back ends, with no search.
+score_others() {
+  local data=data/$1/train exp=exp/$1 kind=$2 train=$3 test=$4 plda=$5 conf=exp/conf/backends variant system
+  steps/train_backend.sh --config "$conf/$plda.conf" "$data" "$train" "$exp/$plda/backend.mdl"
+  steps/train_backend.sh --config "$conf/ivector_cosine.conf" "$data" "$train" "$exp/${kind}_cosine/backend.mdl"
+  steps/train_backend.sh --config "$conf/elm.conf" "$data" "$train" "$exp/elm_$kind/backend.mdl"
+  for variant in ldl lrl ldrl; do
+    steps/train_ldrl.sh --config "$conf/ldrl_pretrained.conf" --variant "$variant" \
+      "$data" "$train" "$exp/lookup.ark" "$exp/${variant}_$kind/backend.mdl"
   done
+  steps/train_ldrl.sh --config "$conf/ldrl_pretrained.conf" --random-table true \
+    "$data" "$train" "$exp/lookup.ark" "$exp/ldrl_random_table_$kind/backend.mdl"
+  for system in "$plda" "${kind}_cosine" {elm,ldl,lrl,ldrl,ldrl_random_table}_"$kind"; do
+    steps/score_speakers.sh "$exp/$system/backend.mdl" "$data" "$train" "$test" "$exp/$system/scores.scp"
+  done
+}
+
+for task in $tasks; do
+  [ "$extended" = false ] || spawn score_others "$task" extended exp/"$task"/{train,test}/extended.scp extended
+  [ -z "$network" ] || spawn score_others "$task" pretrained exp/"$task"/network/{train,test}/embeddings.scp pretrained_plda
 done
+wait_all

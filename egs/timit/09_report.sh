@@ -6,12 +6,20 @@ feature=$(<exp/conf/features) own_scores=$(<exp/conf/own_scores)
 systems=(gmm_ubm ivector_plda ivector_cosine ivector_cosine_plain elm ldl lrl ldrl ldrl_random_table)
 [ "$anchors" = table ] || systems+=(ldrl_eq12)
 [ "$xvectors" = false ] || systems+=(xvector_plda ldrl_xvector)
-[ -z "$network" ] || systems+=(pretrained_plda ldrl_pretrained)
+[ "$extended" = false ] || systems+=(extended extended_cosine {elm,ldl,lrl,ldrl,ldrl_random_table}_extended)
+[ -z "$network" ] || systems+=(pretrained_plda pretrained_cosine {elm,ldl,lrl,ldrl,ldrl_random_table}_pretrained)
 
 measured=() sections=()
-for task in $tasks; do
-  data=data/$task exp=exp/$task tables=()
-  for system in "${systems[@]}"; do tables+=("$feature/$system=scp:$exp/$system/scores.scp"); done
+for protocol in $protocol_names; do
+  data=data/$protocol exp=exp/$protocol named=$protocol$variation tables=() own_folds=()
+  for fold in $fold_tasks; do [ "${fold%/*}" != "$protocol" ] || own_folds+=("$fold"); done
+  for system in "${systems[@]}"; do
+    # The folds enrol the same speakers and test different sentences, so their scores join into one table.
+    parts=()
+    for fold in "${own_folds[@]}"; do parts+=("exp/$fold/$system/scores.scp"); done
+    [ -z "$fold_tasks" ] || run_inline "$exp/$system" spkrec join-tables "${parts[@]}" "$exp/$system/scores.scp"
+    tables+=("$feature/$system=scp:$exp/$system/scores.scp")
+  done
   for name in $own_scores; do
     run_job "$exp/own/$name" spkrec import-speaker-scores --config "exp/conf/own/$name.conf" \
       "$data"/{train,test}/utt2spk "ark:$exp/own/$name.ark"
@@ -22,13 +30,23 @@ for task in $tasks; do
     run_inline "$exp/commonest.ark" spkrec score-commonest "$data"/{train,test}/utt2spk "ark:$exp/commonest.ark"
     tables+=("none/commonest=ark:$exp/commonest.ark")
   fi
-  spawn run_job "$exp/measured.json" spkrec measure-identification "--protocol=$task" \
+  spawn run_job "$exp/measured.json" spkrec measure-identification "--protocol=$named" \
     "$data"/{train,test}/utt2spk "$exp/measured.json" "${tables[@]}"
-  spawn run_job "$exp/ldrl.json" spkrec describe-ldrl "--name=$task" ${search:+"--search=$exp/search/search.txt"} \
-    "$exp/ldrl/backend.mdl" "scp:$exp/train/ivectors.scp" "$data/train/utt2spk" \
-    "scp:$exp/test/ivectors.scp" "$data/test/utt2spk" "$exp/ldrl.json"
+  shown=${own_folds[0]:-$protocol}
+  spawn run_job "$exp/ldrl.json" spkrec describe-ldrl "--name=$named${fold_tasks:+, fold 1}" \
+    ${search:+"--search=exp/$shown/search/search.txt"} "exp/$shown/ldrl/backend.mdl" \
+    "scp:exp/$shown/train/ivectors.scp" "data/$shown/train/utt2spk" \
+    "scp:exp/$shown/test/ivectors.scp" "data/$shown/test/utt2spk" "$exp/ldrl.json"
+
+  sets=("--regions=$data/spk2region" "data/$shown"/{train,test})
+  if [ "$protocol" = apollo ]; then
+    sets=(data/labelled "$data"/{train,test})
+    [ ! -s data/unlabelled/wav.scp ] || sets+=(data/unlabelled)
+  fi
+  spawn run_job "$exp/corpus.json" spkrec describe-corpus "--protocol=$named${fold_tasks:+, fold 1}" "${sets[@]}" "$exp/corpus.json"
   measured+=("$exp/measured.json")
-  sections+=("--section=$exp/ldrl.json" "--lost=$exp"/{train,test}/lost)
+  sections+=("--section=$exp"/{corpus,ldrl}.json "--lost=$exp"/{train,test}/lost)
+  [ -z "$network" ] || sections+=("--lost=$exp"/network/{train,test}/lost)
 done
 wait_all
 

@@ -3,8 +3,11 @@
 # Usage: run.sh --corpus DIR [options]
 # --config conf/paper.conf takes the paper's settings, and --grid true adds its Table 3.
 # --config conf/xvector.conf adds x-vectors, which need PyTorch.
+# --folds 10 --test-seconds 1 makes enough errors to tell the systems apart.
 . "$(dirname "$0")/../../utils/recipe.sh"
 option protocols both "timit120, timit630 or both"
+option folds 0 "test on every sentence of the protocol's speakers, in this many turns; 10 holds out one at a time"
+option test_seconds 0.0 "keep this much of each test's middle; 0 keeps all"
 option components_120 256 "Gaussians in the UBM of the 120-speaker protocol"
 option rank_120 100 "dimension of its i-vectors"
 option components_630 1024 "Gaussians in the UBM of the all-speaker protocol"
@@ -21,13 +24,24 @@ start_recipe "$@"
 [ "$grid" = false ] || [ "$protocols" != timit630 ] || die "--grid needs the protocol timit120"
 [ "$xvectors" = false ] || spkrec check-device --torch
 check_search
-export tasks=${protocols/both/timit120 timit630} top=1
+[ "$grid" = false ] || [ "$folds" -eq 0 ] || die "--grid has the paper's own split, so it takes no --folds"
+
+export protocol_names=${protocols/both/timit120 timit630} fold_tasks="" top=1
+for protocol in $protocol_names; do
+  for ((fold = 1; fold <= folds && fold <= 10; fold++)); do fold_tasks+=" $protocol/fold$fold"; done
+done
+export tasks=${fold_tasks:-$protocol_names} variation="" cores=all
+# Folds are of one size, so they run side by side.
+[ "$folds" -eq 0 ] || cores=shared
+# The results name a protocol that is not the paper's like timit630_10folds_1s.
+[ "$folds" -eq 0 ] || variation+=_${folds}folds
+[[ $test_seconds != *[1-9]* ]] || variation+=_${test_seconds}s
 
 stage ./01_prepare_data.sh "Prepare the data"
 plan_with spkrec resolve-configs exp/log/settings "$recipe/conf" exp/conf
 stage ./02_make_features.sh "Compute features and the lookup table"
 stage ./03_train_ubm.sh "Train the UBM and compute statistics"
-stage ./04_make_ivectors.sh "Train the extractor and extract i-vectors"
+stage ./04_make_ivectors.sh "Train the extractor and extract vectors"
 stage ./05_search.sh "Choose LDRL's settings on held-out utterances"
 stage ./06_score.sh "Train the back ends and score"
 [ "$grid" = false ] || stage ./07_grid.sh "Try the grid of mixture sizes and ranks"

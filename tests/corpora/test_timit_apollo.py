@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -37,6 +38,49 @@ def test_protocols_split_the_sentences(spkrec, protocol, tested):
     assert sentences("train") == [name.lower() for name in SENTENCES if name.lower() not in tested]
     assert read_map("data/train/spk2gender") == {"faaa0": "f", "mbbb0": "m", "mccc0": "m"}
     spkrec("validate-data", "data/train")
+
+
+@pytest.mark.parametrize("folds", [3, 10])
+def test_folds_test_every_sentence_once_and_never_train_on_it(spkrec, folds):
+    timit()
+    put("corpus/TRAIN/DR1/FDDD0/SA1.WAV")
+    spkrec("prepare-timit", f"--folds={folds}", "corpus", "data")
+    everything, tested = list(read_map("data/test/utt2spk")), []
+    for fold in range(1, folds + 1):
+        train, test = (read_map(f"data/fold{fold}/{name}/utt2spk") for name in ("train", "test"))
+        assert sorted([*train, *test]) == everything
+        assert set(train.values()) == set(test.values()) == {"faaa0", "mbbb0", "mccc0"}
+        tested += test
+    assert sorted(tested) == everything and len(tested) == 30
+    assert "fddd0 is left out" in Path("data/incomplete").read_text()
+    assert "nothing to train on" in spkrec.fails("prepare-timit", "--folds=1", "corpus", "other")
+
+
+def test_only_tests_are_cut_and_only_if_they_are_longer(spkrec):
+    timit()
+    soundfile.write("corpus/TRAIN/DR1/FAAA0/SA2.WAV", np.zeros(48000), 16000)
+    spkrec("prepare-timit", "--test-seconds=1", "corpus", "data")
+    segments = read_map("data/test/segments")
+    assert (segments["faaa0_sa2"], segments["mbbb0_sa2"]) == ("faaa0_sa2 1.000 2.000", "mbbb0_sa2 0 -1")
+    assert not Path("data/train/segments").exists()
+    spkrec("validate-data", "data/test")
+
+
+def test_the_corpus_is_counted_beside_the_papers(spkrec):
+    timit(speakers=[*SPEAKERS, "TRAIN/DR1/MDDD0"])
+    spkrec("prepare-timit", "corpus", "data")
+    spkrec(
+        "describe-corpus",
+        "--protocol=timit630",
+        "--regions=data/spk2region",
+        "data/train",
+        "data/test",
+        "out",
+    )
+    sets, regions = json.loads(Path("out").read_text())["tables"]
+    assert sets[1] == ["train", "4", "36", "0.05", "Table 8: 630 speakers, 5,670 utterances"]
+    assert regions[1] == ["1", "1 (50.0%)", "1 (50.0%)", "2 (50.0%)", "31 and 18"]
+    assert regions[-1] == ["all", "3 (75.0%)", "1 (25.0%)", "4 (100.0%)", "438 and 192"]
 
 
 def test_the_120_are_region_one_and_the_first_of_region_four(spkrec):

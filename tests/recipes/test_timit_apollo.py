@@ -52,6 +52,22 @@ def test_timit_with_its_grid_and_a_silent_file(timit):
     assert run_recipe("timit", *options, "--work", work, cwd=work).count(": up to date") == 8
 
 
+def test_folds_pool_every_sentence_cut_short():
+    write_timit("corpus", 4)
+    options = ["--protocols=timit630", "--components-630=4", "--rank-630=6", "--search=", "--anchors=table"]
+    run_recipe("timit", "--corpus=corpus", "--work=work", "--folds=2", "--test-seconds=0.5", *options)
+
+    exp, wrong = "work/exp/timit630", []
+    for fold in ("fold1", "fold2"):
+        scores = read(f"scp:{exp}/{fold}/ivector_plda/scores.scp")
+        assert read(f"scp:{exp}/{fold}/train/stats.scp").keys().isdisjoint(scores)
+        wrong += [f"maa{row.argmax()}" != key[:4] for key, row in scores.items()]
+    error = read_results("work")["timit630_2folds_0.5s", "mfcc", "ivector_plda", "id_error"][0]
+    assert len(wrong) == 40 and error == pytest.approx(100 * np.mean(wrong))
+    assert {len(frames) for frames in read(f"scp:{exp}/fold1/test/feats.scp").values()} == {48}
+    assert "99.21" not in Path("work/exp/report.html").read_text(), "the paper has no such protocol"
+
+
 @pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 def test_xvectors_join_a_finished_run(timit):
     options, work = timit
@@ -82,7 +98,17 @@ def test_apollo_on_unbalanced_speech_with_the_papers_settings(shared, monkeypatc
     lay_out({path.stem: [path] for path in chapters[-70::3]}, "fs", speakers=24, most=50)
     soundfile.write("fs/Audio/Eval/FS01_SID_eval_9999.wav", np.zeros(3200), 8000)
     options = ["--num-components=16", "--rank=20", "--cmn=none", "--nj=2", "--config=conf/paper.conf"]
-    run_recipe("apollo", "--corpus", "fs", "--work", "work", *options, "--ldrl-options", "--latent-size=60")
+    run_recipe(
+        "apollo",
+        "--corpus",
+        "fs",
+        "--work",
+        "work",
+        *options,
+        "--ldrl-options",
+        "--latent-size=60",
+        "--search=",
+    )
     monkeypatch.chdir("work")
 
     labelled, tests = read_map("data/labelled/utt2spk"), read_map("data/apollo/test/utt2spk")
@@ -94,6 +120,7 @@ def test_apollo_on_unbalanced_speech_with_the_papers_settings(shared, monkeypatc
     five = dict(counts.most_common(5))
     assert abs(errors["commonest"] - 100 * np.mean([name not in five for name in tests.values()])) < 1e-3
     assert errors["ldrl"] < errors["commonest"] / 2
+    assert all(words in Path("exp/report.html").read_text() for words in ("58.17", "47.00", "8,394"))
     assert read("scp:exp/apollo/train/ivectors.scp").keys().isdisjoint(tests)
 
     ranked = {key: names.split() for key, names in read_map("exp/submission.txt", 5).items()}

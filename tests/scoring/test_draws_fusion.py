@@ -104,4 +104,4 @@ def test_claims_average_paired_relative_reductions():
         }
 
     rows = claim_rows({"mfcc": systems(2, 4), "pitch": systems(27, 30), "plp": systems(0, 0)})
-    assert rows[1:] == [["extended", "supervector", "30.0 [30.0,\xa030.0]", "32.5"]]
+    assert rows[1:] == [["extended", "supervector", "30.0 [30.0,\xa030.0]", "32.5", "holds"]]

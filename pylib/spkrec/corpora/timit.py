@@ -8,8 +8,8 @@ from typing import NamedTuple
 from spkrec.corpora.folders import find_audio, write_set
 from spkrec.errors import SpkrecError, describe, require, some
 from spkrec.io.audio import read_duration
-from spkrec.io.datadir import DataDir
-from spkrec.io.text import write_lines
+from spkrec.io.datadir import DataDir, group_by_value
+from spkrec.io.text import write_lines, write_map
 from spkrec.log import say
 
 SENTENCES_PER_SPEAKER = 10
@@ -95,22 +95,66 @@ def _chosen(speakers: dict[str, Speaker], count: int | None) -> dict[str, Speake
     return {name: speakers[name] for name in names[:count]}
 
 
-def prepare_timit(corpus: str, output: str, protocol: Protocol) -> None:
-    """Write `train`, which also enrols, `test`, and `incomplete`, which names what the corpus lacks."""
+def _tests_of_folds(data: DataDir, folds: int) -> list[set[str]]:
+    """Each speaker's sentences are dealt out in sorted order, so ten folds test on one each."""
+    sentences = group_by_value(data.speaker_of).values()
+    return [{key for own in sentences for key in own[fold::folds]} for fold in range(folds)]
+
+
+def _cut_to_middle(data: DataDir, seconds: float) -> DataDir:
+    """The middle, because a sentence starts and ends in silence. A shorter one stays whole."""
+    segments, lengths = {}, {}
+    for key, text in data.files["utt2dur"].items():
+        start = (float(text) - seconds) / 2
+        segments[key] = f"{key} {start:.3f} {start + seconds:.3f}" if start > 0 else f"{key} 0 -1"
+        lengths[key] = f"{seconds:.3f}" if start > 0 else text
+    return DataDir(data.files | {"segments": segments, "utt2dur": lengths})
+
+
+def _with_training_sentences(data: DataDir, tests: list[set[str]], faults: list[str]) -> DataDir:
+    """Only the speakers whom every split enrols, so that the splits' scores can be pooled."""
+    kept = []
+    for name, keys in group_by_value(data.speaker_of).items():
+        if any(tested.issuperset(keys) for tested in tests):
+            faults.append(f"{name} is left out: it has no sentence to train on")
+        else:
+            kept += keys
+    return data.subset(kept)
+
+
+def prepare_timit(
+    corpus: str, output: str, protocol: Protocol, folds: int = 0, test_seconds: float = 0
+) -> None:
+    """Write `train`, which also enrols, `test`, `spk2region`, and `incomplete`, which names what is lacking.
+
+    With folds, `fold1` and so on each hold a split. `train` and `test` then hold every sentence, so that
+    the folds can share features.
+    """
+    require(folds != 1, "one fold would leave nothing to train on; ask for 2 to 10, or 0 for none")
     faults: list[str] = []
-    data = _read_sentences(_chosen(_find_speakers(corpus), protocol.speakers), faults)
+    speakers = _chosen(_find_speakers(corpus), protocol.speakers)
+    data = _read_sentences(speakers, faults)
     tested = {key for key in data.speaker_of if re.fullmatch(protocol.tested, key.partition("_")[2])}
-    train = data.subset(data.speaker_of.keys() - tested)
-    enrolled = set(train.speaker_of.values())
-    for name in sorted(set(data.speaker_of.values()) - enrolled):
-        faults.append(f"{name} is left out: it has no sentence to train on")
-    test = data.subset([key for key in tested if data.speaker_of[key] in enrolled])
+    tests = _tests_of_folds(data, folds) or [tested]
+    data = _with_training_sentences(data, tests, faults)
+    keys, enrolled = set(data.speaker_of), set(data.speaker_of.values())
     for fault in faults[:_NAMED_HERE]:
         say(f"warning: {fault}")
     require(len(enrolled) > 1, f"{corpus}: it needs two speakers to tell apart, and has {len(enrolled)}")
-    require(test.speaker_of, f"{corpus}: it has none of the sentences to test on ({protocol.tested})")
+    lack = (
+        f"too few sentences for {folds} folds"
+        if folds
+        else f"none of the sentences to test on ({protocol.tested})"
+    )
+    require(all(keys & tested for tested in tests), f"{corpus}: it has {lack}")
     write_lines(listing := os.path.join(output, "incomplete"), faults)
     if faults:
         say(f"{len(faults)} incomplete files or speakers are named in {os.path.abspath(listing)}")
-    write_set(train, os.path.join(output, "train"))
-    write_set(test, os.path.join(output, "test"))
+    write_map(os.path.join(output, "spk2region"), {name: speakers[name].region for name in enrolled})
+
+    splits = {f"fold{number}": (keys - tested, keys & tested) for number, tested in enumerate(tests, 1)}
+    splits = {"": (keys, keys)} | splits if folds else {"": splits["fold1"]}
+    cut = _cut_to_middle(data, test_seconds) if test_seconds else data
+    for folder, (train, test) in splits.items():
+        write_set(data.subset(train), os.path.join(output, folder, "train"))
+        write_set(cut.subset(test), os.path.join(output, folder, "test"))

@@ -6,8 +6,9 @@ import numpy as np
 
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.backends.transforms import unit_length
+from spkrec.evaluation.intervals import Estimate, error_share
 from spkrec.evaluation.plots import Plot, new_plot, rendered
-from spkrec.numerics.arrays import Array, evenly_spaced
+from spkrec.numerics.arrays import Array, evenly_spaced, positions
 
 _SPEAKERS = 7
 _MOST_POINTS = 25  # of one speaker in one set
@@ -33,6 +34,18 @@ def _scatter(title: str, speakers: list[str], train: list[Array], test: list[Arr
     axes.set(xlim=(-1, 1.6), ylim=(-1, 1))
     axes.legend(loc="center right", fontsize=8, handletextpad=0)
     return rendered(axes)
+
+
+def spread_within_speakers(
+    train: LabelledEmbeddings, test: LabelledEmbeddings, view: Callable[[Array], Array]
+) -> Estimate:
+    """The tests' squared distance from their own speakers' means, in per cent of that from any speaker's."""
+    means = train.with_vectors(unit_length(view(train.vectors))).means
+    truth = positions(test.speakers, train.speakers)[test.labels]
+    tests, truth = unit_length(view(test.vectors[truth >= 0])), truth[truth >= 0]
+    own = np.square(tests - means[truth]).sum(axis=1)
+    anyone = np.square(tests - means.mean(axis=0)).sum(axis=1) + means.var(axis=0).sum()
+    return error_share(own, truth, anyone)
 
 
 def before_and_after(

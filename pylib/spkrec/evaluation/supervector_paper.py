@@ -1,11 +1,14 @@
 """The figures and claims of the paper on extended supervectors, remade from our measurements."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from spkrec.embedders.supervector import EXTENDED
+from spkrec.evaluation.comparisons import as_text, fewer_errors, mean_of, more_errors, verdict
 from spkrec.evaluation.intervals import Estimate
+from spkrec.evaluation.names import readable_name
 from spkrec.evaluation.page import Section
 from spkrec.evaluation.plots import Plot, new_plot, rendered
 from spkrec.evaluation.tables import Rows
@@ -20,6 +23,8 @@ _PAPER_ERRORS = {
     ("pitch", "extended_small"): "28.41",
 }
 _PAPER_ABLATION = dict(zip(EXTENDED, ("4.88", "-0.08", "0.98", "16.11", "1.01"), strict=True))
+_FUSED = ("gmm_ubm", "ivector_plda", "extended")
+# A system, what it is set against, what the paper finds, and the features, where it is not all of them.
 _COMPARISONS = (
     ("extended", "supervector", "32.5"),
     ("supervector_standardised", "supervector", ""),
@@ -28,36 +33,21 @@ _COMPARISONS = (
     ("fusion_extended", "fusion_supervector", ""),
     ("fusion_extended", "fusion_supervector_standardised", ""),
     ("fusion_extended", "fusion_extended_without_glomm", ""),
+    ("ivector_plda", "extended", "fewer", "mfcc", "plp"),
+    ("extended", "ivector_plda", "fewer", "ssc", "glomm", "pitch"),
+    ("ivector_plda", "extended_small", "fewer", "pitch"),
+    ("fusion_extended_oracle", "ivector_plda", "fewer"),
+    ("fusion_extended", "ivector_plda", ""),
+    ("fusion_extended_oracle", "best_single", "fewer"),
+    ("fusion_extended", "best_single", ""),
+    ("fusion_extended_with_network", "fusion_extended", "future work"),
+    ("fusion_extended_with_network", "pretrained_plda", "future work"),
 )
 _PAPER = "the paper's, on NTIMIT"
 
 
 def _label(feature: str) -> str:
     return {"glomm": "GLOMM-style", "pitch": "pitch", "all": "all"}.get(feature, feature.upper())
-
-
-def _text(estimate: Estimate | None, digits: int = 2) -> str:
-    if estimate is None:
-        return "-"
-    value, low, high = (f"{number:z.{digits}f}" for number in (estimate.value, *estimate.interval()))
-    return f"{value} [{low},\N{NO-BREAK SPACE}{high}]"
-
-
-def relative_change(errors: Estimate | None, base: Estimate | None) -> Estimate | None:
-    """Paired, in per cent of the base's errors. There is none if the base makes no errors."""
-    if errors is None or base is None or not base.value:
-        return None
-    replicates = errors.replicates / np.where(base.replicates > 0, base.replicates, np.nan)
-    return Estimate(100 * (errors.value / base.value - 1), 100 * (replicates - 1))
-
-
-def _mean(estimates: Iterable[Estimate | None]) -> Estimate | None:
-    known = [item for item in estimates if item is not None]
-    if not known:
-        return None
-    values, replicates = zip(*known, strict=True)
-    mean = Estimate(float(np.mean(values)), np.mean(replicates, axis=0))
-    return None if np.isnan(mean.replicates).all() else mean
 
 
 def _bars(title: str, y_label: str, grid: Grid) -> Plot:
@@ -67,9 +57,11 @@ def _bars(title: str, y_label: str, grid: Grid) -> Plot:
         known = [(at, item.value, *item.interval()) for at, item in enumerate(estimates.values()) if item]
         at, value, low, high = np.reshape(known, (-1, 4)).T
         at = at - 0.4 + (place + 0.5) * width
-        axes.bar(at, value, 0.92 * width, label=series)
+        axes.bar(at, value, 0.92 * width, label=readable_name("all", series))
         axes.vlines(at, low, high, color="0.2", linewidth=0.8)
         axes.set_xticks(range(len(estimates)), list(estimates))
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(max(bottom, -100), min(top, 100))
     axes.set_axisbelow(True)
     axes.grid(axis="y")
     axes.legend(loc="best")
@@ -77,7 +69,7 @@ def _bars(title: str, y_label: str, grid: Grid) -> Plot:
 
 
 def _table(corner: str, grid: Grid, digits: int = 2) -> Rows:
-    body = [[series, *(_text(item, digits) for item in row.values())] for series, row in grid.items()]
+    body = [[series, *(as_text(item, digits) for item in row.values())] for series, row in grid.items()]
     return [[corner, *next(iter(grid.values()))], *body]
 
 
@@ -87,29 +79,44 @@ def _grid(errors: Errors, systems: Iterable[str]) -> Grid:
     return {system: {group: row[group] for group in groups} for system, row in rows.items()}
 
 
-def _changes(errors: Errors, system: str, base: str) -> dict[str, Estimate | None]:
-    """By feature, and then their mean."""
-    changes = {_label(name): relative_change(own.get(system), own.get(base)) for name, own in errors.items()}
-    return changes | {"mean": _mean(changes.values())}
+def _by_feature(
+    compare: Callable[[Estimate | None, Estimate | None], Estimate | None],
+    errors: Errors,
+    system: str,
+    base: str,
+) -> dict[str, Estimate | None]:
+    """And then their mean."""
+    changes = {_label(name): compare(own.get(system), own.get(base)) for name, own in errors.items()}
+    return changes | {"mean": mean_of(changes.values())}
 
 
-def _reductions(errors: Errors, system: str, base: str) -> dict[str, Estimate | None]:
-    changes = _changes(errors, system, base)
-    return {name: item and Estimate(-item.value, -item.replicates) for name, item in changes.items()}
+def _with_references(errors: Errors) -> Errors:
+    """Adds what a fusion must beat: the best of its parts, chosen on the tests, and the network alone."""
+    parts = {feature: [own[name] for name in _FUSED if name in own] for feature, own in errors.items()}
+    parts["all"] = [part for own in parts.values() for part in own]
+    known = {feature: dict(own) for feature, own in errors.items() if feature not in ("network", "own")}
+    for feature, own in known.items():
+        if parts[feature]:
+            own["best_single"] = min(parts[feature], key=lambda part: part.value)
+    if "all" in known:
+        known["all"] |= errors.get("network", {})
+    return known
 
 
 def claim_rows(errors: Errors) -> Rows:
     """How many per cent fewer errors one system makes than another, averaged over the features."""
-    rows = [["system", "against", "fewer errors (%)", _PAPER]]
-    for system, base, paper in _COMPARISONS:
-        if mean := _reductions(errors, system, base)["mean"]:
-            rows.append([system, base, _text(mean, 1), paper or "-"])
+    rows, errors = [["system", "against", "fewer errors (%)", _PAPER, "fewer"]], _with_references(errors)
+    for system, base, paper, *features in _COMPARISONS:
+        chosen = {feature: own for feature, own in errors.items() if feature in features or not features}
+        if mean := _by_feature(fewer_errors, chosen, system, base)["mean"]:
+            against = f"{base}, with {', '.join(map(_label, chosen))}" if features else base
+            rows.append([system, against, as_text(mean, 1), paper or "-", verdict(mean)])
     return rows
 
 
 def _claims(errors: Errors) -> Section:
     stated = [
-        [_label(feature), system, _text(errors[feature][system]), paper]
+        [_label(feature), system, as_text(errors[feature][system]), paper]
         for (feature, system), paper in _PAPER_ERRORS.items()
         if system in errors.get(feature, {})
     ]
@@ -118,12 +125,17 @@ def _claims(errors: Errors) -> Section:
         "together count as one more. A feature on which the second system makes no errors is left out. "
         "The paper standardises only the extended supervector: supervector_standardised is the control that "
         "tells standardising from extending. extended_small is the extended pitch vector reduced to the "
-        "size of the standard one."
+        "size of the standard one. best_single is the best of a fusion's parts on these tests."
     )
-    each = {f"{system} against {base}": _reductions(errors, system, base) for system, base, _ in _COMPARISONS}
+    known = _with_references(errors)
+    each = {
+        f"{system} against {base}": row
+        for system, base, *_ in _COMPARISONS
+        if (row := _by_feature(fewer_errors, known, system, base))["mean"]
+    }
     tables = [
         claim_rows(errors),
-        _table("fewer errors (%), by feature", each, 1),
+        *([_table("fewer errors (%), by feature", each, 1)] if each else []),
         [["feature", "system", "error (%)", _PAPER], *stated],
     ]
     return Section("The paper's claims", [text], tables)
@@ -136,7 +148,9 @@ def _error_section(title: str, text: str, errors: Errors, drawn: list[str], list
 
 def _ablation(errors: Errors) -> Section:
     single = {feature: own for feature, own in errors.items() if "extended" in own}
-    grid = {block: _changes(single, f"extended_without_{block}", "extended") for block in EXTENDED}
+    grid = {
+        block: _by_feature(more_errors, single, f"extended_without_{block}", "extended") for block in EXTENDED
+    }
     title, rows = "Figure 3: one block left out", _table("more errors (%) without", grid, 1)
     for row, paper in zip(rows, [f"mean: {_PAPER}", *_PAPER_ABLATION.values()], strict=True):
         row.append(paper)
@@ -144,10 +158,10 @@ def _ablation(errors: Errors) -> Section:
     return Section(title, [text], [rows], {title: _bars("One block left out", "more errors (%)", grid)})
 
 
-def paper_sections(errors: Errors) -> dict[str, Section]:
+def paper_sections(errors: Errors, protocol: str) -> dict[str, Section]:
     vectors = ["supervector", "supervector_standardised", "extended"]
     fusions = [f"fusion_{name}" for name in vectors]
-    return {
+    sections = {
         "claims": _claims(errors),
         "representations": _error_section(
             "Figure 1: representations",
@@ -164,5 +178,9 @@ def paper_sections(errors: Errors) -> dict[str, Section]:
             fusions,
             [*(f"{name}_oracle" for name in fusions), "fusion_extended_without_glomm"],
         ),
-        "ablation": _ablation(errors),
+    }
+    if any("extended_without_means" in own for own in errors.values()):
+        sections["ablation"] = _ablation(errors)
+    return {
+        name: replace(item, title=f"{item.title}, protocol {protocol}") for name, item in sections.items()
     }

@@ -10,6 +10,9 @@ Protocols:
 
 The other sentences train and enrol. Keys are like fcjf0_sa1. A speaker who lacks sentences, or a file with a
 damaged header, is named in OUTPUT/incomplete, and the rest goes on.
+
+With --folds, the protocol chooses only the speakers. OUTPUT/fold1 and so on each test on other sentences and
+train on the rest, and OUTPUT/train and OUTPUT/test hold every sentence, for the folds to share features.
 """
 
 from spkrec.corpora.timit import PROTOCOLS, prepare_timit
@@ -18,9 +21,11 @@ from spkrec.tools.common.options import Args, Parser
 
 def configure(parser: Parser) -> None:
     parser.operand("corpus", "a folder with TRAIN and TEST somewhere below it; only read")
-    parser.operand("output", "gets train, test and incomplete")
+    parser.operand("output", "gets train, test, spk2region and incomplete")
     parser.option("protocol", "timit630", "the split", choices=tuple(PROTOCOLS))
+    parser.option("folds", 0, "test on every sentence, in this many turns; 0 for none", low=0, high=10)
+    parser.option("test_seconds", 0.0, "keep this much of each test's middle; 0 keeps all", low=0)
 
 
 def run(args: Args) -> None:
-    prepare_timit(args.corpus, args.output, PROTOCOLS[args.protocol])
+    prepare_timit(args.corpus, args.output, PROTOCOLS[args.protocol], args.folds, args.test_seconds)

@@ -4,7 +4,7 @@ Example:
   spkrec compare-with-ldrl-paper timit120.json timit630.json paper.json
 
 It knows the protocols timit120, timit630 and apollo, and grid, whose systems are named like 256x100.
-See also report --section.
+Under any other protocol, LDRL is set against its rivals on the same vectors. See also report --section.
 """
 
 from spkrec.errors import require
@@ -24,5 +24,5 @@ def run(args: Args) -> None:
     measurements, descriptions = read_measurements(args.measurements)
     identified = [item for item in measurements if {"id_error", "top5_error"} <= item.figures.keys()]
     section = comparison(by_protocol(identified), descriptions)
-    require(section.tables or section.plots, f"{', '.join(args.measurements)}: no protocol is the paper's")
+    require(section.tables or section.plots, f"{', '.join(args.measurements)}: no system is the paper's")
     write_section(args.section, section)

@@ -6,10 +6,16 @@ Example:
 See also report --section.
 """
 
+from collections.abc import Callable
+
+import numpy as np
+
 from spkrec.errors import error_context, require
-from spkrec.evaluation.latent_plot import before_and_after
+from spkrec.evaluation.comparisons import as_text
+from spkrec.evaluation.latent_plot import before_and_after, spread_within_speakers
 from spkrec.evaluation.page import Section, write_section
 from spkrec.io.vectors import read_labelled
+from spkrec.numerics.arrays import Array
 from spkrec.tools.common.ldrl_searches import changes_text, read_outcomes
 from spkrec.tools.common.ldrl_tools import encoder_of
 from spkrec.tools.common.options import Args, Parser
@@ -29,7 +35,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    encode = encoder_of(open_back_end(args.backend))
+    stored = open_back_end(args.backend)
+    encode = encoder_of(stored)
     train = read_labelled(args.train, args.train_utt2spk, set())
     test = read_labelled(args.test, args.test_utt2spk, set())
     require(
@@ -37,7 +44,7 @@ def run(args: Args) -> None:
     )
     with error_context(args.backend):
         plots = before_and_after(train, test, encode)
-    section = Section(f"Inside LDRL: {args.name}".removesuffix(": "), plots=plots)
+    section = Section(f"Inside LDRL, protocol {args.name}" if args.name else "Inside LDRL", plots=plots)
     if args.search:
         outcomes = read_outcomes(args.search)
         section.paragraphs.append(
@@ -51,4 +58,15 @@ def run(args: Args) -> None:
         "speakers' training vectors, at one scale. Dots trained the model, and crosses are tests. "
         "The second plot includes the model's transform, which by default has WCCN."
     )
+    views: dict[str, Callable[[Array], Array]] = {
+        "as given": np.asarray,
+        "after the transform": stored.model.transform.apply,
+        "after LDRL": encode,
+    }
+    spreads = [[name, as_text(spread_within_speakers(train, test, view), 1)] for name, view in views.items()]
+    header = [
+        "vectors of all speakers",
+        "tests' squared distance from their own speaker (% of that from any)",
+    ]
+    section.tables.append([header, *spreads])
     write_section(args.section, section)

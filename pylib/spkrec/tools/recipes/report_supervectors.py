@@ -3,7 +3,8 @@
 Example:
   spkrec report-supervectors exp/measured/10way.json exp/paper
 
-Writes claims.tsv, and claims.json, representations.json, fusions.json and ablation.json for report --section.
+Writes claims.tsv, and for report --section claims.json, representations.json, fusions.json and, if the
+ablations were measured, ablation.json.
 """
 
 import os
@@ -24,10 +25,11 @@ def configure(parser: Parser) -> None:
 
 def run(args: Args) -> None:
     errors: Errors = {}
-    for item in read_measurements([args.measurements])[0]:
+    measurements, protocols = read_measurements([args.measurements])
+    for item in measurements:
         if "id_error" in item.figures:
             errors.setdefault(item.feature, {})[item.system] = item.figures["id_error"]
     require(errors, f"{args.measurements}: it holds no identification errors")
-    for name, section in paper_sections(errors).items():
+    for name, section in paper_sections(errors, " and ".join(protocols)).items():
         write_section(os.path.join(args.output, f"{name}.json"), section)
     write_lines(os.path.join(args.output, "claims.tsv"), as_tsv(claim_rows(errors)))
