@@ -8,7 +8,13 @@ from helpers import read, write
 from spkrec.evaluation.intervals import verification
 from spkrec.evaluation.metrics import Costs
 from spkrec.io.trials import read_scores, read_trials
-from spkrec.scoring.calibration import CalibrationSettings, train_calibration
+from spkrec.scoring.calibration import (
+    Calibration,
+    CalibrationSettings,
+    adapted,
+    ready_calibration,
+    train_calibration,
+)
 
 
 def gaussian_scores(count=40000):
@@ -87,3 +93,19 @@ def test_the_tools_fuse_trials_and_tables_alike(spkrec):
     write("ark:more.ark", read("ark:y.ark") | {"extra": np.ones(2)})
     for tables in (("ark:x.ark", "ark:more.ark"), ("ark:more.ark", "ark:x.ark")):
         assert "more.ark has extra" in spkrec.fails("calibrate-speakers", "m.mdl", *tables, "ark:llr.ark")
+
+
+def test_a_calibration_keeps_how_strangers_scored():
+    calibration = train_calibration(*gaussian_scores(), CalibrationSettings())
+    # For two unit normals √5 apart, a non-target's LLR has the mean −5/2 and the variance 5.
+    assert (calibration.strangers.mean, calibration.strangers.deviation) == pytest.approx(
+        (-2.5, 5**0.5), rel=0.05
+    )
+
+
+def test_the_ready_calibration_is_adapted_as_far_as_there_are_speakers():
+    ready = ready_calibration()
+    fitted = Calibration(ready.weights + 10, ready.offset - 4)
+    assert adapted(ready, fitted, 0).offset == ready.offset
+    halfway = adapted(ready, fitted, 60)
+    assert (halfway.weights[0], halfway.offset) == pytest.approx((ready.weights[0] + 5, ready.offset - 2))

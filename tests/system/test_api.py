@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from helpers import ROOT
+from recipe_checks import plain_llrs
 from spkrec import NoSpeechError, SpkrecError, System
 from spkrec.system import speakers
 
@@ -78,5 +79,6 @@ def test_format_1_still_opens(speech):
     shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), "old")
     old = System("old")
     assert old.speakers() == [("Ann", 1, 3.0)]
-    assert old.identify(speech[48000:], rate=16000).llr == pytest.approx(11.880, abs=0.01)
+    assert plain_llrs(old, speech[48000:], 16000) == pytest.approx({"Ann": 11.880}, abs=0.01)
+    assert old.identify(speech[48000:], rate=16000).llr < 11.89
     assert old.enroll("Ann", speech[48000:], rate=16000).recordings == 2

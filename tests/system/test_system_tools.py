@@ -14,6 +14,9 @@ import soxr
 
 from helpers import read, read_results, run_recipe
 from spkrec.corpora.synthetic import RATE
+from spkrec.io.models import load_model
+from spkrec.scoring.calibration import Calibration
+from spkrec.scoring.open_set import discounted_llrs
 
 FRONT_ENDS = ("rcc", "rcc_linear", "rcc_low", "rcc_high", "mfcc_normal")
 ANY = "--threshold=-1000"
@@ -59,10 +62,13 @@ def test_the_system_gives_the_recipes_scores(spkrec, trained, system):
     }
     answers = json.loads(spkrec("identify", "--json", "--top=10", system, *{path for _, path in expected}))
     found = {(match["name"], item["path"]): match["llr"] for item in answers for match in item["ranking"]}
-    assert found == pytest.approx(expected, abs=2e-3)
+    table = np.array([[expected[f"voice {n}", item["path"]] for n in range(10)] for item in answers])
+    strangers = load_model(str(trained / "exp/calibration.mdl"), Calibration).strangers
+    reported = [[found[f"voice {n}", item["path"]] for n in range(10)] for item in answers]
+    np.testing.assert_allclose(reported, discounted_llrs(table, strangers), atol=5e-3)
     for item in answers:
-        assert item["threshold"] == pytest.approx(np.log(50))
-        assert item["name"] == (item["ranking"][0]["name"] if item["llr"] >= np.log(50) else None)
+        assert item["threshold"] == pytest.approx(np.log(23))
+        assert item["name"] == (item["ranking"][0]["name"] if item["llr"] >= np.log(23) else None)
     assert 0 < sum(item["name"] is None for item in answers) < len(answers)
 
 

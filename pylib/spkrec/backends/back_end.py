@@ -7,10 +7,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from spkrec.backends.cosine import Cosine
+from spkrec.backends.cosine import Cosine, DampedCosine
 from spkrec.backends.elm import Elm, train_elm
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.backends.plda import Plda, simplified_em, two_covariance_em
+from spkrec.backends.ready import load_ready
 from spkrec.backends.transforms import Transform, TransformSettings, fit_transform
 from spkrec.errors import require
 from spkrec.numerics.arrays import Array, evenly_spaced
@@ -79,6 +80,10 @@ def _train_elm(data: LabelledEmbeddings, settings: "BackEndSettings") -> Elm:
     return train_elm(data, settings.elm_units, settings.elm_ridge, settings.seed)
 
 
+def _ready_damping(data: LabelledEmbeddings, settings: "BackEndSettings") -> DampedCosine:
+    return DampedCosine(load_ready(data.vectors.shape[1]).nuisance)
+
+
 class Method(NamedTuple):
     scorer: type[Scorer]
     train: Callable[[LabelledEmbeddings, "BackEndSettings"], Scorer]
@@ -88,6 +93,7 @@ class Method(NamedTuple):
 METHODS = {
     "plda": Method(Plda, _train_plda),
     "cosine": Method(Cosine, lambda data, settings: Cosine()),
+    "damped_cosine": Method(DampedCosine, _ready_damping),
     "elm": Method(Elm, _train_elm),
 }
 
@@ -116,7 +122,9 @@ class CohortSettings(Settings):
 @dataclass(frozen=True)
 class BackEndSettings(TransformSettings):
     method: str = setting(
-        "plda", "how to score; elm knows only its training speakers", choices=tuple(METHODS)
+        "plda",
+        "how to score; elm knows only its training speakers, and damped_cosine only the default network",
+        choices=tuple(METHODS),
     )
     plda_rank: int = setting(
         0, "size of simplified PLDA's speaker subspace; 0 for two-covariance PLDA", low=0

@@ -12,6 +12,7 @@ _POWER_ITERATIONS = 3
 _BLOCK_VECTORS = 512
 # A nuisance keeps this many times the variance of an ordinary direction, since it also carries some voice.
 _VARIANCE_KEPT = 10
+_DAMPED_DIRECTIONS = 32
 
 
 def fit_nuisance(data: LabelledEmbeddings, rank: int) -> Array:
@@ -38,3 +39,15 @@ def fit_nuisance(data: LabelledEmbeddings, rank: int) -> Array:
     kept = np.sqrt(_VARIANCE_KEPT * floor / variances).clip(max=1)
     nuisance: Array = basis @ (rotation * np.sqrt(1 - kept)).astype(np.float32)
     return nuisance
+
+
+def damping(movements: Array, strength: float) -> Array:
+    """V such that x − xVVᵀ whitens the covariance I + strength·C, where C is that of the rows at unit scale.
+
+    A small strength trusts that a network's space is nearly right as it stands.
+    """
+    variances, directions = descending_eigen(movements.T @ movements)
+    relative = variances[:_DAMPED_DIRECTIONS].clip(0) / max(variances.mean(), 1e-30)
+    kept = (1 + strength * relative) ** -0.5
+    nuisance: Array = directions[:, :_DAMPED_DIRECTIONS] * np.sqrt(1 - kept)
+    return nuisance.astype(np.float32)

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from spkrec.backends.labelled import LabelledEmbeddings, regularised
-from spkrec.backends.nuisance import fit_nuisance
+from spkrec.backends.nuisance import damping, fit_nuisance
+from spkrec.backends.ready import load_ready
 from spkrec.errors import SpkrecError, require
 from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.linalg import diagonalise_together, whitener
 from spkrec.settings import Settings, setting
 
-STEPS = ("centre", "whiten", "lda", "wccn", "nap", "length-norm")
+STEPS = ("centre", "whiten", "lda", "wccn", "nap", "campplus", "adapt", "length-norm")
 TRANSFORM_HELP = f"steps before scoring, in order, from {', '.join(STEPS)}"
 _BLOCK_CELLS = 1 << 20
+# `adapt` goes half of the way with this many speakers: to their mean, and to its full damping.
+_SPEAKERS_FOR_MEAN, _SPEAKERS_FOR_DAMPING = 60, 20
+_FULL_DAMPING = 0.5
 
 
 @dataclass(frozen=True)
@@ -74,11 +78,32 @@ class Transform:
         return result
 
 
+def campplus_layers(mean: Array) -> tuple[Layer, ...]:
+    """The default network's ready transform, given the mean of its unit embeddings."""
+    return Layer(normalise=True), Layer(mean * len(mean) ** 0.5, normalise=True)
+
+
+def _adapted(data: LabelledEmbeddings) -> Layer:
+    """Centring and WCCN, each only as far as the number of speakers supports."""
+    count = len(data.speakers)
+    mean = data.means.mean(axis=0) * count / (count + _SPEAKERS_FOR_MEAN)
+    strength = _FULL_DAMPING * count / (count + _SPEAKERS_FOR_DAMPING)
+    return Layer(mean, nuisance=damping(data.vectors - data.means[data.labels], strength))
+
+
+def _fit_layers(step: str, data: LabelledEmbeddings, settings: TransformSettings) -> tuple[Layer, ...]:
+    if step == "campplus":
+        return campplus_layers(load_ready(data.vectors.shape[1]).mean)
+    return (_fit_layer(step, data, settings),)
+
+
 def _fit_layer(step: str, data: LabelledEmbeddings, settings: TransformSettings) -> Layer:
     if step == "length-norm":
         return Layer(normalise=True)
     if step == "centre":
         return Layer(data.mean)
+    if step == "adapt":
+        return _adapted(data)
     if step == "nap":
         return Layer(data.mean, nuisance=fit_nuisance(data, settings.nap_rank))
     if step == "whiten":
@@ -96,10 +121,11 @@ def fit_transform(
     data: LabelledEmbeddings, settings: TransformSettings
 ) -> tuple[Transform, LabelledEmbeddings]:
     """Fit comma-separated steps, each on the output of those before. Also gives the transformed data."""
-    dimension, steps, layers = data.vectors.shape[1], settings.transform, []
+    dimension, steps = data.vectors.shape[1], settings.transform
+    layers: list[Layer] = []
     for step in [] if steps in ("", "none") else steps.split(","):
         require(step in STEPS, f"unknown transform '{step}'; choose from {', '.join(STEPS)}, or none")
-        layers.append(_fit_layer(step, data, settings))
-        latest = Transform(data.vectors.shape[1], (layers[-1],))
-        data = data.with_vectors(latest.apply(data.vectors, overwrite=len(layers) > 1))
+        latest = Transform(data.vectors.shape[1], _fit_layers(step, data, settings))
+        data = data.with_vectors(latest.apply(data.vectors, overwrite=bool(layers)))
+        layers += latest.layers
     return Transform(dimension, tuple(layers)), data

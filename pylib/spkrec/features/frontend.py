@@ -14,6 +14,7 @@ from spkrec.features.pieces import (
     Samples,
     analyse_each,
     in_pieces,
+    is_long,
     normalise_in_place,
     select_in_place,
 )
@@ -22,6 +23,7 @@ from spkrec.features.plp import PlpSettings, plp
 from spkrec.features.rcc import RootSettings, rcc
 from spkrec.features.spectrum import Frames
 from spkrec.features.ssc import ssc
+from spkrec.features.tones import without_tones
 from spkrec.features.vad import voiced_frames
 from spkrec.numerics.arrays import Array
 from spkrec.settings import setting
@@ -49,12 +51,15 @@ class FrontEnd(CmvnSettings, DeltaSettings, RootSettings, PulseSettings, PlpSett
     vad: bool = setting(True, "keep only the frames that the energy detector calls speech")
     cmn_voiced: bool = setting(False, "take means over those frames alone, rather than as Kaldi does")
     min_frames: int = setting(5, "an utterance with fewer frames of speech is lost", low=1)
+    cut_tones: bool = setting(False, "first cut out beeps, from utterances of up to 17 minutes at 16 kHz")
 
     def extract(self, utterances: Sequence[Samples]) -> list[Array]:
         return list(map(self.finish, self.analyse(utterances)))
 
     def analyse(self, utterances: Sequence[Samples]) -> list[Frames]:
         """The part that utterances share."""
+        if self.cut_tones:
+            utterances = [item if is_long(item) else without_tones(item[:], self.rate) for item in utterances]
         return analyse_each(utterances, self, FEATURES[self.feature], self.feature in _PER_FRAME)
 
     def finish(self, raw: Frames) -> Array:

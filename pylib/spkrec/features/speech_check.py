@@ -12,7 +12,8 @@ TELEPHONE_RATE = 8000
 LEAST_BANDWIDTH = 0.75
 
 _LOUD = VadSettings(vad_energy_threshold=7, vad_energy_mean_scale=0, vad_range=6)
-_LEAST_SECONDS = 0.25
+# A spoken digit may be as short as this.
+_LEAST_SECONDS = 0.1
 _SMOOTHED_FRAMES = 7
 _LOUDEST_FRAMES = 150
 _BAND_FLOOR = 3e-3

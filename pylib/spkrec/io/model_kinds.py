@@ -40,7 +40,8 @@ KINDS = {
     "transform_layer": Kind("backends.transforms:Layer", "mean matrix normalise nuisance"),
     "back_end": Kind("backends.back_end:BackEnd", "transform scorer cohort"),
     "cohort": Kind("backends.back_end:Cohort", "models probes=test_embeddings top skipped"),
-    "calibration": Kind("scoring.calibration:Calibration", "weights offset"),
+    "calibration": Kind("scoring.calibration:Calibration", "weights offset strangers?"),
+    "strangers": Kind("scoring.open_set:Strangers", "mean deviation ceiling"),
     "front_end": Kind(
         "features.frontend:FrontEnd",
         "style sample_frequency frame_length frame_shift snip_edges dither remove_dc_offset "
@@ -49,7 +50,7 @@ KINDS = {
         "htk_compat lpc_order compress_factor min_f0 max_f0 pitch_window min_voicing residual_order "
         "pulse_reach pulse_bands vad_energy_threshold vad_energy_mean_scale vad_range vad_frames_context "
         "vad_proportion_threshold root_power root_levelling delta_order delta_window cmn cmn_share "
-        "norm_vars cmn_window center min_cmn_window feature vad cmn_voiced min_frames",
+        "norm_vars cmn_window center min_cmn_window feature vad cmn_voiced min_frames cut_tones?",
     ),
     "mean_supervectors": Kind("embedders.mean_supervector:MeanSupervectors", "ubm settings"),
     "mean_supervector_settings": Kind(

@@ -45,6 +45,7 @@ class Embedder:
 class Backend:
     step: str = "train_backend"
     options: Template = field(default_factory=dict)
+    for_default_network: Template = field(default_factory=dict)  # what changes in them, for its embeddings
     more_options: str = ""  # the recipe's option that adds to them
     needs_lookup_table: bool = False
     # It learns the enrolled speakers themselves, so it can join no trained system.
@@ -68,6 +69,7 @@ class Preset:
     statistics: Template
     calibration: Template
     calibration_in_sample: Template
+    calibration_from_ready: Template
     with_embeddings: dict[str, Any]
 
 

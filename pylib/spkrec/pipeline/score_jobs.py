@@ -1,10 +1,12 @@
 """The jobs that lead from vectors to the system and the report: stages 7 to 9 of egs/custom."""
 
 from spkrec.corpora.training_sets import BACKEND_SET, CALIBRATION_BACKEND_SET
+from spkrec.io.model_hub import DEFAULT_NETWORK
 from spkrec.pipeline import vector_jobs
 from spkrec.pipeline.corpus_facts import CorpusFacts
 from spkrec.pipeline.plan import Branch, Plan
 from spkrec.pipeline.plan_files import PlanFiles
+from spkrec.pipeline.preset import Template
 from spkrec.pipeline.vector_jobs import VectorJobs
 
 _LISTS = (
@@ -21,10 +23,16 @@ class ScoreJobs:
         self._vectors = VectorJobs(plan, corpus, self.files)
         self._enrolled, self._identifies = self._vectors.data_of("enroll"), "all" in corpus.protocols
 
+    def _ready_options(self, branch: Branch) -> Template:
+        """Those by which a back end starts from the default network's ready one."""
+        is_pretrained = branch.embedder and branch.embedder.reads == "audio" and not branch.front_end.ready
+        is_default = is_pretrained and self._plan.network == DEFAULT_NETWORK
+        return branch.backend.for_default_network if branch.backend and is_default else {}
+
     def _train_backend(self, branch: Branch, data: str, folder: str) -> str:
         backend, vectors = branch.backend, self._vectors
         assert backend is not None
-        lines = vectors.lines(backend.options, backend.more_options)
+        lines = vectors.lines(backend.options | self._ready_options(branch), backend.more_options)
         inputs = [data, vectors.vectors(branch, "enroll" if backend.is_classifier else "train")]
         if backend.needs_lookup_table:
             inputs.append(f"exp/{folder}/lookup.ark")
@@ -81,7 +89,9 @@ class ScoreJobs:
         plan, preset = self._plan, self._plan.preset
         members = [f"exp/{branch.name}" for branch in plan.members]
         in_sample = preset.calibration_in_sample if self._corpus.calibration_is_in_sample else {}
-        self.files.config("calibration.conf", self._vectors.lines(preset.calibration | in_sample))
+        is_from_ready = len(members) == 1 and self._ready_options(plan.members[0])
+        changes = preset.calibration_from_ready if is_from_ready else in_sample
+        self.files.config("calibration.conf", self._vectors.lines(preset.calibration | changes))
         if not members:
             self.files.add("uncalibrated", f"exp/{plan.branches[0].name}")
             return []

@@ -1,15 +1,19 @@
 """Calibration and fusion by logistic regression (Brümmer and others, 2007): scores to likelihood ratios."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from spkrec.backends.ready import load_ready
 from spkrec.errors import require
 from spkrec.numerics.arrays import Array
+from spkrec.scoring.open_set import USUAL_STRANGERS, Strangers
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.settings import Settings, setting
 
 _RIDGE_TRIALS = 0.01
+# A calibration that is being adapted counts for as much as trials of this many speakers' models.
+_START_MODELS = 60
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Calibration:
 
     weights: Array
     offset: float
+    strangers: Strangers = USUAL_STRANGERS
 
     def apply(self, scores: Array) -> Array:
         """From (systems, ...). What any system lost stays lost."""
@@ -81,4 +86,33 @@ def train_calibration(scores: Array, target: Array, settings: CalibrationSetting
     )
     weights = point[:-1] / deviations
     discount = settings.llr_offset * max(0.0, np.mean(design[target] @ point))
-    return Calibration(weights, float(point[-1] - weights @ means - discount))
+    calibration = Calibration(weights, float(point[-1] - weights @ means - discount))
+    return replace(calibration, strangers=Strangers.from_llrs(calibration.apply(scores[:, ~target])))
+
+
+def ready_calibration() -> Calibration:
+    """For cosines of the default network's embeddings, after its ready transform."""
+    weight, offset, *strangers = map(float, load_ready().calibration)
+    return Calibration(np.array([weight]), offset, Strangers(*strangers))
+
+
+def adapted(start: Calibration, fitted: Calibration, models: int) -> Calibration:
+    """For cosines: part of the way from `start` to one that was `fitted` on this many speakers' models."""
+    count = len(start.weights)
+    require(
+        len(fitted.weights) == count, f"it starts from {count} system's scores, not {len(fitted.weights)}"
+    )
+    assert start.strangers.ceiling is not None
+    share = models / (models + _START_MODELS)
+
+    def between(first: float, second: float) -> float:
+        return first + share * (second - first)
+
+    weights = start.weights + share * (fitted.weights - start.weights)
+    offset = between(start.offset, fitted.offset)
+    strangers = Strangers(
+        between(start.strangers.mean, fitted.strangers.mean),
+        between(start.strangers.deviation, fitted.strangers.deviation),
+        float(weights[0] * (start.strangers.ceiling - start.offset) / start.weights[0] + offset),
+    )
+    return Calibration(weights, offset, strangers)

@@ -18,6 +18,7 @@ from spkrec.io.samples import stretch
 from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.threads import batched, ordered_map
+from spkrec.scoring.open_set import ENOUGH_ENROLLED
 from spkrec.system.audio_loader import AudioLoader
 from spkrec.system.audio_sources import Audio, Clips, is_folder, is_several, labelled, naming, path_of
 from spkrec.system.decision import Comparison, Decision, Match, compare, decide
@@ -178,8 +179,9 @@ class System:
         top: int = 5,
     ) -> Iterator[Decision | SpkrecError]:
         """Identify each clip with its `top` best matches, or verify `name`. A bad clip gives its error."""
-        decide_all, clips = self._decider(name, threshold, top), labelled([audio])
-        outcomes = zip(clips, self.listener.embed_each(clips, rate, channel), strict=True)
+        listener, decide_all = self._decider(name, threshold, top)
+        clips = labelled([audio])
+        outcomes = zip(clips, listener.embed_each(clips, rate, channel), strict=True)
         for block in batched(outcomes, _TESTS_PER_BLOCK, lambda _: 1):
             tests = [outcome for _, outcome in block if isinstance(outcome, Embedded)]
             decisions = iter(decide_all(tests) if tests else [])
@@ -203,14 +205,15 @@ class System:
     ) -> Iterator[Window]:
         """Identify, or verify `name`, in each stretch of a recording. A short end joins the last stretch."""
         require(1 <= seconds < math.inf, f"a window of {seconds:g} s: the least allowed is 1")
-        decide_all, step = self._decider(name, threshold, top), round(seconds * self.rate)
+        listener, decide_all = self._decider(name, threshold, top)
+        step = round(seconds * self.rate)
         with naming(audio):
             samples = self._loader.load(audio, rate, channel)
             self._loader.check_bandwidth(samples)
 
         def window(span: tuple[int, int]) -> Window:
             try:
-                (decision,) = decide_all([self.listener.embed_stretch(stretch(samples, slice(*span)))])
+                (decision,) = decide_all([listener.embed_stretch(stretch(samples, slice(*span)))])
             except NoSpeechError:
                 return Window(span[0] / self.rate, span[1] / self.rate, None)
             return Window(span[0] / self.rate, span[1] / self.rate, decision)
@@ -239,7 +242,7 @@ class System:
         require(
             not is_several(first) and not is_several(second), "compare takes two clips, and no folder or list"
         )
-        one, other = map(raising, self.listener.embed_each(labelled([first, second]), rate, channel))
+        one, other = map(raising, self._test_listener(1).embed_each(labelled([first, second]), rate, channel))
         return compare(self._recogniser, one, other, threshold)
 
     def embeddings(
@@ -267,8 +270,8 @@ class System:
         """What tells unknown voices apart: the system's pretrained network, or else the default one."""
         if self._loader.is_pretrained:
             return self.listener
-        loader, recogniser = System().listener
-        return Listener(loader._replace(channel=self._loader.channel), recogniser)
+        default = System().listener
+        return default._replace(loader=default.loader._replace(channel=self._loader.channel))
 
     def _names(self) -> set[str]:
         return {speaker.name for speaker in self.speakers()} if self._speakers else set()
@@ -291,11 +294,14 @@ class System:
         `enroll={"speaker2": "Ann"}` enrols someone as an earlier call with the same settings labelled them.
         """
         require(not is_several(audio), "diarize takes one recording, and no folder or list")
-        chosen, (loader, network) = DiarizationSettings(**settings), self._network
+        chosen = DiarizationSettings(**settings)
+        loader, network = self._network.loader, self._network.recogniser
         with naming(audio):
             talk = Conversation(loader.load(audio, rate, channel), network.branches[0], chosen, progress)
             if self._names():
-                talk.recognise(self.listener, self._decider(None, threshold, 1))
+                listener, decide_all = self._decider(None, threshold, 1)
+                # The turns have parted the voices already.
+                talk.recognise(listener._replace(pieces=False), decide_all)
             if enroll:
                 talk.enroll(enroll, self._names(), self.enrolment(), self.rate, force)
         return talk.result(self._names())
@@ -324,16 +330,29 @@ class System:
         """Raise unless that speaker, or anyone at all, is enrolled. It also loads them ahead of use."""
         self._candidates(name)
 
-    def _candidates(self, name: str | None) -> Enrolled:
+    def _candidates(self, name: str | None) -> tuple[Enrolled, int | None]:
+        """Everyone, and the row of that speaker."""
         self.require_calibrated()
-        candidates = self._store.everyone() if name is None else self._store.one(checked_name(name))
-        require(candidates.names, f"{self._folder}: nobody is enrolled; see spkrec enroll --help")
-        return candidates
+        everyone = self._store.everyone()
+        if name is None:
+            require(everyone.names, f"{self._folder}: nobody is enrolled; see spkrec enroll --help")
+            return everyone, None
+        name = checked_name(name)
+        require(name in everyone.names, f"'{name}' is not enrolled")
+        return everyone, everyone.names.index(name)
+
+    def _test_listener(self, enrolled: int) -> Listener:
+        """A pretrained network is hardly moved by a channel, and so needs no decoys."""
+        needs_decoys = enrolled < ENOUGH_ENROLLED and not self._loader.is_pretrained
+        return self.listener._replace(pieces=True, decoys=needs_decoys)
 
     def _decider(
         self, name: str | None, threshold: float | None, top: int
-    ) -> Callable[[list[Embedded]], list[Decision]]:
+    ) -> tuple[Listener, Callable[[list[Embedded]], list[Decision]]]:
+        """How to embed tests, and how to decide on them."""
         require(top >= 1, f"{named('top', top)}: the least allowed is 1")
-        return partial(
-            decide, self._recogniser, candidates=self._candidates(name), threshold=threshold, top=top
+        enrolled, claimed = self._candidates(name)
+        decide_all = partial(
+            decide, self._recogniser, enrolled=enrolled, threshold=threshold, top=top, claimed=claimed
         )
+        return self._test_listener(len(enrolled.names)), decide_all

@@ -7,12 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.numerics.arrays import Array
-from spkrec.scoring.open_set import default_threshold
+from spkrec.scoring.open_set import default_threshold, find_discount, other_voice
 from spkrec.system.recogniser import Embedded, Recogniser
 from spkrec.system.speakers import Enrolled
 
 # Below this LLR, a recording is plainly not of the voice that it is enrolled with.
 PLAINLY_ANOTHER = -6.0
+
+SHARED_CHANNEL = (
+    "other voices would match in this audio too, so it is too unlike what the system was calibrated on; "
+    "enrol more people from there, or see spkrec recalibrate"
+)
+SEVERAL_VOICES = "it holds more than one voice; spkrec diarize tells them apart"
 
 
 class Match(NamedTuple):
@@ -24,13 +30,14 @@ class Match(NamedTuple):
 class Decision:
     """`llr` is the best match's natural log-likelihood ratio. `name` is None if that is below `threshold`.
 
-    `path` is the audio's, if it was given by one.
+    `reason` says why a match that would have had a name was not trusted. `path` is the audio's, if any.
     """
 
     name: str | None
     llr: float
     threshold: float
     ranking: tuple[Match, ...]
+    reason: str | None = None
     path: str | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
@@ -40,11 +47,12 @@ class Decision:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two recordings are of the `same` person if `llr` reaches `threshold`."""
+    """Two recordings are of the `same` person if `llr` reaches `threshold`. `reason` is a Decision's."""
 
     same: bool
     llr: float
     threshold: float
+    reason: str | None = None
 
     def __bool__(self) -> bool:
         return self.same
@@ -57,15 +65,48 @@ def _best(llrs: Array, top: int) -> Array:
     return best
 
 
+def _discounted(
+    recogniser: Recogniser, test: Embedded, llrs: Array, rows: Array, match: Array
+) -> tuple[Array, bool]:
+    """The LLRs of those rows, whose first has the model `match`; and whether the test has two voices."""
+    assert recogniser.calibration
+    strangers = recogniser.calibration.strangers
+    parts = [*test.decoys, *test.pieces]
+    part_llrs = llrs_against(recogniser, parts, match) if parts else np.empty(0)
+    decoy_llrs, piece_llrs = np.split(part_llrs, [len(test.decoys)])
+    discount = find_discount(llrs[None], strangers, decoy_llrs.mean(keepdims=True) if test.decoys else None)
+    (ranked,) = discount.apply(llrs[None, rows])
+    other = other_voice(piece_llrs - discount.lift, strangers)
+    if other is None or other >= ranked[0]:
+        return ranked, False
+    return ranked - ranked[0] + other, True
+
+
+def _reason(plain: float, final: float, threshold: float, has_two_voices: bool) -> str | None:
+    if not final < threshold <= plain:
+        return None
+    return SEVERAL_VOICES if has_two_voices else SHARED_CHANNEL
+
+
 def decide(
-    recogniser: Recogniser, tests: Sequence[Embedded], candidates: Enrolled, threshold: float | None, top: int
+    recogniser: Recogniser,
+    tests: Sequence[Embedded],
+    enrolled: Enrolled,
+    threshold: float | None,
+    top: int,
+    claimed: int | None = None,
 ) -> list[Decision]:
-    threshold = default_threshold(len(candidates.names)) if threshold is None else threshold
+    """Identify each test, or verify the speaker in the row `claimed`. The others are then only rivals."""
+    if threshold is None:
+        threshold = default_threshold(len(enrolled.names) if claimed is None else 1)
     decisions = []
-    for llrs in recogniser.llrs(tests, candidates.models):
-        ranking = tuple(Match(candidates.names[row], float(llrs[row])) for row in _best(llrs, top))
+    for test, llrs in zip(tests, recogniser.llrs(tests, enrolled.models), strict=True):
+        rows = _best(llrs, top) if claimed is None else np.array([claimed])
+        ranked, has_two_voices = _discounted(recogniser, test, llrs, rows, enrolled.models[rows[0]])
+        ranking = tuple(Match(enrolled.names[row], float(llr)) for row, llr in zip(rows, ranked, strict=True))
         name, llr = ranking[0]
-        decisions.append(Decision(name if llr >= threshold else None, llr, threshold, ranking))
+        reason = _reason(llrs[rows[0]], llr, threshold, has_two_voices)
+        decisions.append(Decision(name if llr >= threshold else None, llr, threshold, ranking, reason))
     return decisions
 
 
@@ -77,9 +118,15 @@ def llrs_against(recogniser: Recogniser, tests: Sequence[Embedded], model: Array
 
 def compare(recogniser: Recogniser, first: Embedded, second: Embedded, threshold: float | None) -> Comparison:
     """Each is enrolled and the other tested, so their order does not matter."""
-    both_ways = [
-        llrs_against(recogniser, [test], recogniser.model(recogniser.contribution(enrolled), 1))
-        for enrolled, test in ((first, second), (second, first))
-    ]
-    llr, threshold = float(np.mean(both_ways)), default_threshold(1) if threshold is None else threshold
-    return Comparison(llr >= threshold, llr, threshold)
+    plain, final, are_mixed = [], [], []
+    for enrolled, test in ((first, second), (second, first)):
+        model = recogniser.model(recogniser.contribution(enrolled), 1)
+        llrs = llrs_against(recogniser, [test], model)
+        ranked, has_two_voices = _discounted(recogniser, test, llrs, np.array([0]), model)
+        plain.append(llrs[0])
+        final.append(ranked[0])
+        are_mixed.append(has_two_voices)
+    llr = float(min(final) if any(are_mixed) else np.mean(final))
+    threshold = default_threshold(1) if threshold is None else threshold
+    reason = _reason(float(np.mean(plain)), llr, threshold, any(are_mixed))
+    return Comparison(llr >= threshold, llr, threshold, reason)

@@ -12,9 +12,12 @@ from spkrec.embedders.embedder import Embedder
 from spkrec.errors import require
 from spkrec.features.frontend import FrontEnd
 from spkrec.features.network_front_end import NetworkFrontEnd
-from spkrec.numerics.arrays import Array
+from spkrec.numerics.arrays import Array, evenly_spaced
 from spkrec.scoring.calibration import Calibration
 from spkrec.scoring.scores import compare, rows_of_speakers, rows_of_tests
+
+# Speech is cut into pieces of this many frames or a little more, and so many of them are embedded at most.
+_PIECE_FRAMES, _MOST_PIECES = 200, 16
 
 
 class Embedded(NamedTuple):
@@ -23,6 +26,8 @@ class Embedded(NamedTuple):
     vectors: list[Array]  # one for each branch
     seconds: float  # of audio, pauses included
     frames: int  # of speech, for the first branch
+    pieces: Sequence["Embedded"] = ()  # some seconds each, to find a second voice
+    decoys: Sequence["Embedded"] = ()
 
 
 def averaged(parts: Sequence[Embedded]) -> Embedded:
@@ -30,7 +35,10 @@ def averaged(parts: Sequence[Embedded]) -> Embedded:
     weights = [part.frames for part in parts]
     by_branch = zip(*(part.vectors for part in parts), strict=True)
     vectors = [np.average(rows, axis=0, weights=weights).astype(np.float32) for rows in by_branch]
-    return Embedded(vectors, sum(part.seconds for part in parts), sum(weights))
+    pieces = [piece for part in parts for piece in part.pieces]
+    pieces = [pieces[index] for index in evenly_spaced(len(pieces), _MOST_PIECES)]
+    decoys = parts[int(np.argmax(weights))].decoys
+    return Embedded(vectors, sum(part.seconds for part in parts), sum(weights), pieces, decoys)
 
 
 @dataclass(frozen=True)
@@ -82,10 +90,27 @@ class Recogniser:
         """Each once, in the branches' order."""
         return list(dict.fromkeys(item.front_end for item in self.branches))
 
-    def embed(self, samples: Array) -> Embedded:
-        frames = {front_end: front_end.extract([samples])[0] for front_end in self.front_ends}
-        vectors = [item.embed(frames[item.front_end])[0] for item in self.branches]
-        return Embedded(vectors, len(samples) / self.rate, len(frames[self.branches[0].front_end]))
+    def embed(self, samples: Array, *, with_pieces: bool = False) -> Embedded:
+        by_front_end = {front_end: front_end.extract([samples])[0] for front_end in self.front_ends}
+        frames = [by_front_end[item.front_end] for item in self.branches]
+        whole = self._embed_frames(frames, len(samples) / self.rate)
+        count = min(map(len, frames)) // _PIECE_FRAMES
+        if not with_pieces or count < 2:
+            return whole
+        cut = list(zip(*(np.array_split(own, count) for own in frames), strict=True))
+        chosen = (self._as_if_alone(cut[index]) for index in evenly_spaced(count, _MOST_PIECES))
+        return whole._replace(pieces=[self._embed_frames(piece, whole.seconds / count) for piece in chosen])
+
+    def _embed_frames(self, frames: Sequence[Array], seconds: float) -> Embedded:
+        vectors = [item.embed(own)[0] for item, own in zip(self.branches, frames, strict=True)]
+        return Embedded(vectors, seconds, len(frames[0]))
+
+    def _as_if_alone(self, piece: Sequence[Array]) -> list[Array]:
+        """A network's frames have lost the whole recording's mean, which holds every voice in it."""
+        return [
+            item.front_end.normalise(own) if isinstance(item.front_end, NetworkFrontEnd) else own
+            for item, own in zip(self.branches, piece, strict=True)
+        ]
 
     def contribution(self, recording: Embedded) -> Array:
         """What one recording adds to its speaker's total."""

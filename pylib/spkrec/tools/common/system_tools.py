@@ -99,12 +99,16 @@ def _as_row(answer: dict[str, Any]) -> list[str]:
         return [answer["path"], NO_SPEECH, NO_SPEECH, *times, *(["no speech"] if sys.stdout.isatty() else [])]
     row = [answer["path"], answer["name"] or UNKNOWN, f"{answer['llr']:.4f}", *times]
     ranking = ", ".join(f"{match['name']} {match['llr']:.1f}" for match in answer["ranking"])
+    if answer["reason"]:
+        place = " to ".join(times) + " s: " * bool(times)
+        say(f"{legible(answer['path'])}: {place}unknown, since {answer['reason']}")
     return [*row, f"{ranking}; a name needs {answer['threshold']:.1f}"] if sys.stdout.isatty() else row
 
 
 def _as_object(path: str, answer: Decision | Window) -> dict[str, Any]:
     if isinstance(answer, Window):
         empty: dict[str, Any] = {"path": path, "name": None, "llr": None, "threshold": None, "ranking": []}
+        empty["reason"] = None
         body = empty if answer.decision is None else _as_object(path, answer.decision)
         return body | {"start": answer.start, "end": answer.end}
     ranking = [match._asdict() for match in answer.ranking]

@@ -15,7 +15,7 @@ from spkrec.errors import error_context
 from spkrec.io.models import save_model
 from spkrec.io.trials import read_labelled_trials, read_scores
 from spkrec.log import say
-from spkrec.scoring.calibration import CalibrationSettings, train_calibration
+from spkrec.scoring.calibration import CalibrationSettings, adapted, ready_calibration, train_calibration
 from spkrec.tools.common.options import Args, Parser, from_args
 
 
@@ -24,6 +24,9 @@ def configure(parser: Parser) -> None:
     parser.operand("scores", "lines of `model test score`, a file for each system", "+")
     parser.operand("calibration", "the model to write")
     parser.settings(CalibrationSettings)
+    parser.option(
+        "adapt_campplus", False, "start from the default network's, and go as far as the models allow"
+    )
 
 
 def run(args: Args) -> None:
@@ -31,6 +34,8 @@ def run(args: Args) -> None:
     scores = np.array([read_scores(name, trials) for name in args.scores])
     with error_context(args.trials):
         calibration = train_calibration(scores, trials.target, settings)
+        if args.adapt_campplus:
+            calibration = adapted(ready_calibration(), calibration, len(trials.models))
     save_model(args.calibration, calibration, asdict(settings))
     for name, weight in zip(args.scores, calibration.weights, strict=True):
         say(f"weight of {name}: {weight:.4f}")

@@ -11,6 +11,7 @@ is 0, so a script must read the answer. See also verify and embed.
 import json
 import sys
 
+from spkrec.log import say
 from spkrec.system.api import System
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.system_tools import add_channel, add_optional_system, add_threshold
@@ -30,6 +31,8 @@ def run(args: Args) -> None:
         args.first, args.second, channel=args.channel, threshold=args.threshold
     )
     word = "same" if found.same else "different"
+    if found.reason and not args.json:
+        say(f"not taken for one person, since {found.reason}")
     if args.json:
         print(json.dumps(vars(found), indent=2))
     elif sys.stdout.isatty():

@@ -6,7 +6,7 @@ Examples:
 
 When piped, it prints a line per file: its path, the name or `unknown`, and the best match's log-likelihood
 ratio, with tabs between. --window adds each stretch's start and end, and gives `-` where there is no speech.
-The threshold is log(5·N) for N speakers, unless you set it. See also enroll and verify.
+The threshold is log(2N + 3) for N speakers, unless you set it. See also enroll and verify.
 """
 
 from spkrec.tools.common.options import Args, Parser
