@@ -260,6 +260,18 @@ SYSTEM = [
     Case("500 speakers", "cp -R crowd out/a && spkrec remove-speaker out/a Ann"),
 ]
 
+TALK, WINDOWS = "one recording of ten minutes", "talk.windows scp:talk.vectors/scp"
+DIARIZATION = [
+    Case(RECORDING, "spkrec diarize stereo/0.wav"),
+    Case("1,200 FLAC clips", "spkrec cluster flac"),
+    Case("5,000 vectors", "spkrec cluster-vectors scp:vectors/test.scp out/a"),
+    Case(TALK, "spkrec prepare-conversations talk out/a"),
+    Case(TALK, "spkrec make-windows scp:talk/wav.scp out/a"),
+    Case(TALK, f"spkrec make-turns {WINDOWS} out/a"),
+    Case(TALK, "spkrec evaluate-turns talk.rttm talk.rttm"),
+    Case(TALK, "spkrec report-turns --reference=talk.rttm talk.rttm out/a"),
+]
+
 
 def recipe(title, name, options, tiny_options=""):
     return Case(title, f"egs/{name}/run.sh --work=out/a {options}", tiny_options=tiny_options)
@@ -286,6 +298,7 @@ RECIPES = [
         "120 speakers", "timit", "--corpus timit --protocols=timit120", "--components-120=8 --rank-120=10"
     ),
     recipe("183 speakers", "apollo", "--corpus apollo", SMALL),
+    recipe(TALK, "diarization", "--corpus talk"),
 ]
 
 SECTIONS = {
@@ -295,5 +308,6 @@ SECTIONS = {
     "models": MODELS,
     "scores": SCORES,
     "system": SYSTEM,
+    "diarization": DIARIZATION,
     "recipes": RECIPES,
 }

@@ -133,6 +133,11 @@ MAKERS = {
     "trained": "egs/custom/run.sh --preset=best --corpus corpus --work trained",
     "crowd": "cp -R trained/exp/system crowd && spkrec enroll-speakers --force crowd clips"
     " && spkrec enroll crowd Ann stereo/0.wav",
+    "talk": "mkdir talk && echo talk $(realpath stereo/0.wav) >talk/wav.scp",
+    "talk.windows": "spkrec make-windows scp:talk/wav.scp talk.windows",
+    "talk.vectors": "spkrec extract-embeddings --vad=false --segments=talk.windows campplus scp:talk/wav.scp"
+    " ark,scp:talk.vectors/ark,talk.vectors/scp",
+    "talk.rttm": "spkrec make-turns talk.windows scp:talk.vectors/scp talk.rttm",
     "ldrl.mdl": f"spkrec train-ldrl {LDRL} vectors/enroll/utt2spk ldrl.mdl",
     "scores.txt": f"spkrec score-trials plda.mdl {ENROLLED} scp:vectors/test.scp trials/all scores.txt",
     "plda.ark": f"spkrec score-speakers plda.mdl {ENROLLED} scp:vectors/test.scp ark:plda.ark",

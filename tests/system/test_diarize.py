@@ -125,6 +125,7 @@ def test_silence_a_second_and_one_speaker_get_plain_answers(spkrec, meeting):
         assert spkrec("diarize", "silence.wav") == "" and "silence.wav: no speech" in spkrec.log
     assert System().diarize(voice("ann", 1), rate=RATE).turns == (Turn(0, 1, "speaker1"),)
     assert System().diarize(voice("bob", 8), rate=RATE).turns == (Turn(0, 8, "speaker1"),)
+    assert System().diarize(voice("bob", 8) / 100, rate=RATE).turns == (Turn(0, 8, "speaker1"),)
     spkrec("diarize", "--num-speakers=2", record("second.wav", [Turn(0, 1, "ann")], 1))
     assert "too little speech for 2 speakers" in spkrec.log
 
