@@ -156,6 +156,13 @@ def test_one_default_groups_loose_voices_and_voices_that_share_a_channel(channel
     assert group_by_voice(clips, GroupingSettings()) == [f"speaker{label + 1}" for label in truth]
 
 
+def test_many_loose_voices_do_not_fall_apart_into_single_clips():
+    """Cosines are 0.42 within a voice, and 0.22 between voices."""
+    random, truth = np.random.default_rng(0), np.arange(400) % 40
+    clips = 0.45 * draw(random, 40)[truth] + 0.47 * draw(random, 1) + 0.76 * draw(random, 400)
+    assert len(set(group_by_voice(clips, GroupingSettings()))) == 40
+
+
 def test_groups_of_one_a_fixed_cosine_and_the_limits():
     clips = draw(np.random.default_rng(0), 5)
     assert len(set(group_by_voice(clips, GroupingSettings()))) == 5

@@ -19,9 +19,11 @@ from spkrec.numerics.arrays import Array, evenly_spaced
 
 # SciPy holds every pair's distance twice: 1.8 GB for this many.
 MOST_RECORDINGS = 15_000
-_CUTS = np.arange(0.3, 0.65, 0.01)
-# What a recording alone in its group is taken to have with its own voice, and a group alone with another's.
-_SAME_COSINE, _OTHER_COSINE = 0.6, 0.25
+_CUTS = np.arange(0.25, 0.65, 0.01)
+# A group that stands alone is taken to have this cosine with other voices.
+_OTHER_COSINE = 0.25
+# Where few voices recur, no cut has this silhouette, and the recordings cannot say where to cut.
+_LEAST_SILHOUETTE, _USUAL_CUT = 0.12, 0.45
 _SILHOUETTE_ROWS = 2000
 
 
@@ -36,10 +38,11 @@ def silhouette(embeddings: Array, labels: Array) -> float:
     sample = evenly_spaced(len(labels), _SILHOUETTE_ROWS)
     rows, own = np.arange(len(sample)), labels[sample]
     totals = embeddings[sample] @ sums.T
-    within = np.where(sizes[own] > 1, (totals[rows, own] - 1) / (sizes[own] - 1).clip(1), _SAME_COSINE)
+    within = (totals[rows, own] - 1) / (sizes[own] - 1).clip(1)
     totals[rows, own] = -np.inf
     between = (totals / sizes.astype(totals.dtype)).max(axis=1) if len(sizes) > 1 else _OTHER_COSINE
-    return float(np.mean((within - between) / (1 - np.minimum(within, between)).clip(1e-6)))
+    widths = (within - between) / (1 - np.minimum(within, between)).clip(1e-6)
+    return float(np.mean(widths * (sizes[own] > 1)))
 
 
 def group_by_voice(embeddings: Array, settings: GroupingSettings) -> list[str]:
@@ -49,8 +52,14 @@ def group_by_voice(embeddings: Array, settings: GroupingSettings) -> list[str]:
         return ["speaker1"]
     embeddings = directions(embeddings.astype(np.float32))
     tree = average_linkage(embeddings)
-    cosines = _CUTS if settings.min_cosine is None else [settings.min_cosine]
-    counts = {min(max(count_at(tree, cosine), settings.least), settings.most) for cosine in cosines}
-    candidates = (cut(tree, count) for count in sorted(counts))
-    best = max(candidates, key=lambda labels: silhouette(embeddings, labels))
-    return [f"speaker{label + 1}" for label in by_first_appearance(best)]
+
+    def count_for(cosine: float) -> int:
+        return min(max(count_at(tree, cosine), settings.least), settings.most)
+
+    if settings.min_cosine is not None:
+        count = count_for(settings.min_cosine)
+    else:
+        counts = sorted(set(map(count_for, _CUTS)))
+        widths = [silhouette(embeddings, cut(tree, count)) for count in counts]
+        count = counts[np.argmax(widths)] if max(widths) > _LEAST_SILHOUETTE else count_for(_USUAL_CUT)
+    return [f"speaker{label + 1}" for label in by_first_appearance(cut(tree, count))]
