@@ -12,7 +12,7 @@ import pytest
 import soundfile
 
 from helpers import ROOT, SMALL, read_results, run_recipe
-from recipe_checks import assert_gives_the_recipes_scores
+from recipe_checks import assert_gives_the_recipes_scores, assert_reports_the_systems_answers
 from spkrec.io.text import read_map
 
 
@@ -47,6 +47,7 @@ def test_the_default_preset_holds_its_calibration_speakers_out_of_every_model(sp
     assert results["trials", "all", "fusion", "eer"][0] < 10
     assert results["trials", "all", "fusion", "cllr"][0] < 0.5
     assert_gives_the_recipes_scores(spkrec, "w", larger_corpus)
+    assert_reports_the_systems_answers(spkrec, "w", larger_corpus)
 
 
 # Chance is an EER of 50%, give or take 3.
@@ -78,6 +79,12 @@ def test_the_results_are_those_of_the_score_file(spkrec, finished):
     figures, results = {name: float(value) for name, value in map(str.split, lines)}, read_results(finished)
     for protocol, metric in [("trials", "eer"), ("trials", "min_dcf"), ("all", "id_error")]:
         assert results[protocol, "mfcc", "ivector_plda", metric][0] == figures[metric]
+
+
+def test_with_few_speakers_the_report_hears_the_tests_through_the_system(spkrec, finished, corpus):
+    shutil.copytree(finished / "exp", "w/exp")
+    spkrec("enroll-speakers", "--force", "w/exp/system", corpus / "enroll")
+    assert_reports_the_systems_answers(spkrec, "w", corpus)
 
 
 def test_awkward_names_stay_text_and_lost_utterances_are_errors(corpus):

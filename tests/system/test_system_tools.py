@@ -44,7 +44,7 @@ def test_small_data_is_split_and_sized_and_the_run_says_how(trained):
         "could not cross",
     ):
         assert text in output and text in page
-    assert all(title in page for title in ("Calibration: all fusion", "Names and unknowns"))
+    assert all(title in page for title in ("Calibration: fusion", "strangers_named"))
     results = read_results(trained)
     assert results["all", "all", "fusion", "id_error"][0] < 30
     assert (

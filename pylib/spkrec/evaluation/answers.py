@@ -1,57 +1,47 @@
-"""Tables of what identification answers: who is taken for whom, and who gets a name at all."""
+"""How often a system's own decision names people rightly, wrongly or not at all, and names strangers."""
 
-from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.evaluation.intervals import error_share
+from spkrec.evaluation.intervals import Estimate, error_share
 from spkrec.evaluation.measurements import speaker_indices
-from spkrec.evaluation.tables import Rows, with_interval
 from spkrec.numerics.arrays import Array
-from spkrec.scoring.open_set import default_threshold
+from spkrec.scoring.open_set import Strangers, default_threshold, discounted_llrs
 from spkrec.scoring.trials import LOST_SCORE
 
-_MOST_PAIRS = 10
+NOBODY = -1
 
 
-class Answers:
-    """Each test's score for its own speaker, and its best for any other."""
+class Answers(NamedTuple):
+    """For each test, whom the system names, and whether it names anyone when the test's speaker is a stranger."""
 
-    def __init__(self, speakers: list[str], truth: Array) -> None:
-        self._speakers, self._truth = speakers, truth
-        self._rival = np.zeros(len(truth), np.intp)
-        self._own, self._other = np.full((2, len(truth)), LOST_SCORE)
+    named: Array
+    named_as_stranger: Array
 
-    def add(self, rows: Array, scores: Array) -> None:
-        is_own = np.arange(scores.shape[1]) == self._truth[rows, None]
-        others = np.where(is_own, LOST_SCORE, scores)
-        self._own[rows], self._other[rows], self._rival[rows] = (
-            scores[is_own],
-            others.max(1),
-            others.argmax(1),
-        )
 
-    def at_default_threshold(self) -> Rows:
-        """For log-likelihood ratios."""
-        count, speaker = len(self._speakers), speaker_indices(self._truth)
-        threshold = default_threshold(count)
-        is_named, is_right = np.maximum(self._own, self._other) >= threshold, self._own > self._other
-        outcomes = {
-            "an enrolled speaker gets the right name": is_named & is_right,
-            "an enrolled speaker gets a wrong name": is_named & ~is_right,
-            "an enrolled speaker is refused": ~is_named,
-            "a stranger gets a name (each test, with its own speaker taken out)": (
-                self._other >= default_threshold(max(1, count - 1))
-            ),
-        }
-        return [[f"at the default threshold for {count} speakers, {threshold:.2f}", "per cent of tests"]] + [
-            [name, with_interval("error", error_share(cases, speaker))] for name, cases in outcomes.items()
-        ]
+def _names(llrs: Array, strangers: Strangers) -> Array:
+    if not llrs.size:
+        return np.full(len(llrs), NOBODY)
+    reported = discounted_llrs(llrs, strangers)
+    return np.where(reported.max(axis=1) >= default_threshold(llrs.shape[1]), reported.argmax(axis=1), NOBODY)
 
-    def most_confused(self) -> Rows:
-        wrong, tests = self._other > self._own, np.bincount(self._truth)
-        pairs = Counter(zip(self._truth[wrong], self._rival[wrong], strict=True))
-        return [["speaker", "best match", "tests"]] + [
-            [self._speakers[truth], self._speakers[rival], f"{count} of {tests[truth]}"]
-            for (truth, rival), count in pairs.most_common(_MOST_PAIRS)
-        ]
+
+def answers_to_llrs(llrs: Array, truth: Array, strangers: Strangers) -> Answers:
+    """From (tests, enrolled), and each test's speaker, who may be NOBODY. A lost speaker is not enrolled."""
+    columns = np.flatnonzero((llrs > LOST_SCORE).any(axis=0))
+    llrs, is_own = llrs[:, columns], truth[:, None] == columns
+    named, is_enrolled = _names(llrs, strangers), is_own.any(axis=1)
+    others = llrs[is_enrolled][~is_own[is_enrolled]].reshape(is_enrolled.sum(), max(0, len(columns) - 1))
+    as_stranger = named != NOBODY
+    as_stranger[is_enrolled] = _names(others, strangers) != NOBODY
+    return Answers(np.append(columns, NOBODY)[named], as_stranger)
+
+
+def answer_figures(answers: Answers, truth: Array, speakers: list[str]) -> dict[str, Estimate]:
+    """Per cent. The first three are of the enrolled speakers' tests, and the last of every test."""
+    is_enrolled, speaker = truth != NOBODY, speaker_indices(speakers)
+    named, own = answers.named[is_enrolled], truth[is_enrolled]
+    outcomes = {"right": named == own, "wrong": (named != own) & (named != NOBODY), "refused": named == NOBODY}
+    figures = {name: error_share(cases, speaker_indices(own)) for name, cases in outcomes.items() if len(own)}
+    return figures | {"strangers_named": error_share(answers.named_as_stranger, speaker)}

@@ -15,7 +15,7 @@ def _numbers(estimate: Estimate) -> list[str]:
 
 
 def with_interval(metric: str, estimate: Estimate, sign: str = "") -> str:
-    digits = 2 if metric.endswith(("error", "eer")) else 3
+    digits = 3 if metric.endswith(("dcf", "cllr")) else 2
     value, low, high = (f"{number:{sign}.{digits}f}" for number in (estimate.value, *estimate.interval()))
     return f"{value} [{low}, {high}]"
 
@@ -77,6 +77,16 @@ def protocol_table(group: list[Measurement], *, against_best: bool = False) -> R
     return rows
 
 
+def uselessness(measurements: list[Measurement]) -> list[str]:
+    """A Cllr of 1 is that of a system that always answers "no evidence"."""
+    return [
+        f"The system {item.feature}/{item.system} is of no use: its Cllr is {item.figures['cllr'].value:.2f}, and "
+        "over 1 its LLRs mislead more than they inform. Train on more speakers, and on audio like the tests'."
+        for item in measurements
+        if "cllr" in item.figures and item.figures["cllr"].value > 1
+    ]
+
+
 def as_tsv(rows: Rows) -> list[str]:
     return ["\t".join(" ".join(cell.split()) for cell in row) for row in rows]
 
@@ -88,4 +98,4 @@ def summary(measurements: list[Measurement], remarks: list[str]) -> list[str]:
         header, *body = protocol_table(group)
         rows = [["protocol", *header], *([protocol, *row] for row in body)]
         lines += [*aligned(rows), ""]
-    return [*lines, "Errors are per cent, with 95% intervals over speakers.", *remarks]
+    return [*lines, "Rates and errors are per cent, with 95% intervals over speakers.", *remarks]

@@ -12,7 +12,7 @@ from spkrec.pipeline.vector_jobs import VectorJobs
 _LISTS = (
     *vector_jobs.LISTS,
     *("lookup_tables", "backends", "gmm_ubms", "speaker_scores", "trial_scores", "own_scores"),
-    *("fusions", "speaker_fusions", "uncalibrated", "branches", "identified", "verified"),
+    *("fusions", "speaker_fusions", "uncalibrated", "branches", "answered", "identified", "verified"),
 )
 _CALIBRATION = "data/calibration"
 
@@ -97,6 +97,9 @@ class ScoreJobs:
             return []
         name = "all/fusion" if len(members) > 1 else f"{plan.members[0].front_end.name}/calibrated"
         self._fuse(name, "exp", members)
+        if self._identifies:
+            self.files.add("answered", f"{name}=scp:exp/speakers.scp")
+            self.files.config("answers.conf", ["--system=exp/system"] if plan.makes_system else [])
         if plan.own_scores:
             self._fuse(
                 "all/fusion_with_own",
@@ -120,12 +123,15 @@ class ScoreJobs:
         plan = self._plan
         calibrated = self._fusions()
         for branch in plan.branches:
+            # Where the trials' models are single utterances, there are no speakers for a classifier to learn.
+            if not (self._identifies or branch.enrolls_from_vectors or branch is plan.branches[0]):
+                continue
             self._score(branch)
             self._report(branch.name, f"exp/{branch.name}")
         self._own_scores()
         for branch in plan.members if plan.makes_system else ():
             self.files.add("branches", f"exp/{branch.name}")
-        self.files.config("measure.conf", (f"--calibrated={name}" for name in calibrated))
+        self.files.config("verification.conf", (f"--calibrated={name}" for name in calibrated))
         notes = ["data/notes", *([f"{_CALIBRATION}/notes"] if plan.members else [])]
         notes += [f"exp/{name}/sizes.notes" for name in self.files.lines["ubms"][:1]]
         lost = (f"--lost={name}" for name in self._vectors.lost_lists)

@@ -4,12 +4,12 @@ Example:
   spkrec measure-identification enroll/utt2spk test/utt2spk all.json mfcc/ivector_plda=ark:scores.ark
 
 Tests of speakers who are not enrolled are counted and left out. The first system also lists its most
-confused speakers. See also report.
+confused speakers. See also measure-answers and report.
 """
 
 import numpy as np
 
-from spkrec.evaluation.answers import Answers
+from spkrec.evaluation.confusions import most_confused
 from spkrec.evaluation.measurement_files import write_measurements
 from spkrec.evaluation.measurements import Measurement, measure_identification, speaker_indices
 from spkrec.evaluation.metrics import ranks_in_matrix
@@ -17,14 +17,13 @@ from spkrec.io.score_tables import ClosedSet
 from spkrec.io.text import read_keys
 from spkrec.scoring.trials import LOST_RANK, LOST_SCORE
 from spkrec.tools.common.options import Args, Parser
-from spkrec.tools.common.scoring_tools import add_calibrated, add_lost, add_systems, named_systems
+from spkrec.tools.common.scoring_tools import add_lost, add_systems, named_systems
 
 
 def configure(parser: Parser) -> None:
     parser.operand("enroll", "utt2spk of the enrolment")
     parser.operand("test", "utt2spk of the tests")
     add_systems(parser, "RSPECIFIER, from score-speakers", "all")
-    add_calibrated(parser)
     add_lost(parser)
 
 
@@ -33,14 +32,12 @@ def run(args: Args) -> None:
     truth, enrolled = closed_set.truth, len(closed_set.speakers)
     measurements: list[Measurement] = []
     for feature, system, rspecifier in named_systems(args) if len(truth) else ():
-        ranks, answers = np.full(len(truth), LOST_RANK), Answers(closed_set.speakers, truth)
+        ranks, best = np.full(len(truth), LOST_RANK), truth.copy()
         for rows, scores in closed_set.blocks(rspecifier, lost):
             has_model = scores[np.arange(len(rows)), truth[rows]] > LOST_SCORE
             ranks[rows[has_model]] = ranks_in_matrix(scores, truth[rows])[has_model]
-            answers.add(rows, scores)
-        tables = {"Names and unknowns": answers.at_default_threshold()} if system in args.calibrated else {}
-        if not measurements:
-            tables["Most confused speakers"] = answers.most_confused()
+            best[rows] = scores.argmax(axis=1)
+        tables = {} if measurements else {"Most confused speakers": most_confused(closed_set.speakers, truth, best)}
         measured = measure_identification(ranks, speaker_indices(truth), enrolled)
         measurements.append(Measurement(args.protocol, feature, system, *measured, tables))
     note = f"{len(truth)} tests, each identified among {enrolled} enrolled speakers"

@@ -13,7 +13,7 @@ import os
 from spkrec.evaluation.exports import Exports
 from spkrec.evaluation.measurement_files import MEASUREMENTS, read_measurements, write_measurements
 from spkrec.evaluation.page import Run, read_section, render_page
-from spkrec.evaluation.tables import as_tsv, difference_rows, result_rows, summary
+from spkrec.evaluation.tables import as_tsv, difference_rows, result_rows, summary, uselessness
 from spkrec.io.files import exists
 from spkrec.io.text import read_lines, read_map, write_lines
 from spkrec.tools.common.options import Args, Parser
@@ -35,7 +35,7 @@ def run(args: Args) -> None:
     measurements, protocols = read_measurements(args.measurements)
     run = Run(
         title=args.title,
-        notes=args.note + [line for name in filter(exists, args.notes) for _, line in read_lines(name)],
+        notes=uselessness(measurements) + args.note + [line for name in filter(exists, args.notes) for _, line in read_lines(name)],
         protocols=protocols,
         settings=[line.partition("=")[::2] for _, line in read_lines(args.settings)] if args.settings else [],
         times=read_map(args.times, 1) if args.times else {},
