@@ -25,5 +25,5 @@ run_demo "from a wheel"
 
 echo "The demo from a git URL"
 "$bin/python" -m pip uninstall --quiet --yes spkrec
-install "git+file://$checkout"
+install "git+file://${checkout// /%20}"
 run_demo "from git"

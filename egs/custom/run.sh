@@ -6,7 +6,7 @@
 . "$(dirname "$0")/../../utils/recipe.sh"
 . "$root/local/system_options.sh"
 option preset best
-option embeddings "" "in place of audio, each set holds utt2spk and a script of this name, such as xvector.scp"
+option embeddings "" "in place of audio: a script in each set's folder, such as xvector.scp, or an extractor's folder"
 apply_preset "$@"
 start_recipe "$@"
 

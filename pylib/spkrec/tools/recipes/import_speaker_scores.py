@@ -1,4 +1,4 @@
-"""Take every test's scores for every speaker from a table or a score file of your own.
+"""Take each test's scores for every speaker from a file of your own.
 
 Example:
   spkrec import-speaker-scores --source=mine.txt train/utt2spk test/utt2spk ark:speakers.ark

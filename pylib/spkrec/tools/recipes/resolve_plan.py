@@ -1,4 +1,4 @@
-"""Turn a preset, a recipe's options and its corpus into the plan that the stages follow.
+"""Turn a preset, the options and the corpus into the plan that stages follow.
 
 Example:
   spkrec resolve-plan exp/log/settings data exp/plan
