@@ -26,7 +26,12 @@ def assert_gives_the_recipes_scores(spkrec, work, corpus):
 
 def assert_reports_the_systems_answers(spkrec, work, corpus):
     """For a system in which the corpus's `enroll` is enrolled."""
-    assert Path(work, "exp/results.txt").read_text().split()[3:7] == ["right", "wrong", "refused", "strangers_named"]
+    assert Path(work, "exp/results.txt").read_text().split()[3:7] == [
+        "right",
+        "wrong",
+        "refused",
+        "strangers_named",
+    ]
     answers = json.loads(spkrec("identify", "--json", f"{work}/exp/system", corpus / "test"))
     right = sum(answer["name"] == Path(answer["path"]).parent.name for answer in answers)
     refused = sum(answer["name"] is None for answer in answers)

@@ -14,7 +14,7 @@ NOBODY = -1
 
 
 class Answers(NamedTuple):
-    """For each test, whom the system names, and whether it names anyone when the test's speaker is a stranger."""
+    """For each test, whom the system names, and whether it names anyone without that test's speaker."""
 
     named: Array
     named_as_stranger: Array
@@ -42,6 +42,10 @@ def answer_figures(answers: Answers, truth: Array, speakers: list[str]) -> dict[
     """Per cent. The first three are of the enrolled speakers' tests, and the last of every test."""
     is_enrolled, speaker = truth != NOBODY, speaker_indices(speakers)
     named, own = answers.named[is_enrolled], truth[is_enrolled]
-    outcomes = {"right": named == own, "wrong": (named != own) & (named != NOBODY), "refused": named == NOBODY}
+    outcomes = {
+        "right": named == own,
+        "wrong": (named != own) & (named != NOBODY),
+        "refused": named == NOBODY,
+    }
     figures = {name: error_share(cases, speaker_indices(own)) for name, cases in outcomes.items() if len(own)}
     return figures | {"strangers_named": error_share(answers.named_as_stranger, speaker)}

@@ -79,11 +79,16 @@ def protocol_table(group: list[Measurement], *, against_best: bool = False) -> R
 
 def uselessness(measurements: list[Measurement]) -> list[str]:
     """A Cllr of 1 is that of a system that always answers "no evidence"."""
-    return [
-        f"The system {item.feature}/{item.system} is of no use: its Cllr is {item.figures['cllr'].value:.2f}, and "
-        "over 1 its LLRs mislead more than they inform. Train on more speakers, and on audio like the tests'."
+    costs = {
+        f"{item.feature}/{item.system}": item.figures["cllr"].value
         for item in measurements
-        if "cllr" in item.figures and item.figures["cllr"].value > 1
+        if "cllr" in item.figures
+    }
+    return [
+        f"The system {name} is of no use: its Cllr is {cllr:.2f}, and over 1 its LLRs mislead more than they "
+        "inform. Train on more speakers, and on audio like the tests'."
+        for name, cllr in costs.items()
+        if cllr > 1
     ]
 
 

@@ -242,7 +242,7 @@ class System:
         require(
             not is_several(first) and not is_several(second), "compare takes two clips, and no folder or list"
         )
-        one, other = map(raising, self._test_listener(1).embed_each(labelled([first, second]), rate, channel))
+        one, other = map(raising, self.test_listener(1).embed_each(labelled([first, second]), rate, channel))
         return compare(self._recogniser, one, other, threshold)
 
     def embeddings(
@@ -341,7 +341,7 @@ class System:
         require(name in everyone.names, f"'{name}' is not enrolled")
         return everyone, everyone.names.index(name)
 
-    def _test_listener(self, enrolled: int) -> Listener:
+    def test_listener(self, enrolled: int) -> Listener:
         """A pretrained network is hardly moved by a channel, and so needs no decoys."""
         needs_decoys = enrolled < ENOUGH_ENROLLED and not self._loader.is_pretrained
         return self.listener._replace(pieces=True, decoys=needs_decoys)
@@ -355,4 +355,4 @@ class System:
         decide_all = partial(
             decide, self._recogniser, enrolled=enrolled, threshold=threshold, top=top, claimed=claimed
         )
-        return self._test_listener(len(enrolled.names)), decide_all
+        return self.test_listener(len(enrolled.names)), decide_all

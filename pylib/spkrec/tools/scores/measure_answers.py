@@ -1,11 +1,11 @@
 """Measure how often a system names people rightly or wrongly, and names strangers.
 
 Example:
-  spkrec measure-answers --system=exp/system calibration.mdl data/enroll data/test out.json all/fusion=scp:llr.scp
+  spkrec measure-answers calibration.mdl data/enroll data/test out.json all/fusion=scp:llr.scp
 
 Each test goes through the open-set decision twice: with everyone enrolled, and with its own speaker left out,
-as a stranger. With ten speakers or fewer the decision also needs the audio, so --system hears up to 500 tests.
-See also calibrate-speakers and report.
+as a stranger. With ten speakers or fewer the decision also needs the audio, so --system hears up to 500
+tests. See also calibrate-speakers and report.
 """
 
 import numpy as np
@@ -67,8 +67,8 @@ def run(args: Args) -> None:
         strangers = load_model(args.calibration, Calibration).strangers
         answers = _from_table(Table(rspecifier), tests, truth, len(speakers), strangers)
     note = (
-        f"What the system answers to {len(tests)} tests, with {len(speakers)} speakers enrolled and its default "
-        "threshold. For strangers_named, each test is asked again with its own speaker left out"
+        f"What the system answers to {len(tests)} tests, with {len(speakers)} speakers enrolled and its "
+        "default threshold. For strangers_named, each test is asked again with its own speaker left out"
     )
     measurement = Measurement(args.protocol, feature, name, answer_figures(answers, truth, owners))
     write_measurements(args.output, [measurement], {args.protocol: note})

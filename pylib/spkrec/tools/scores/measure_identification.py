@@ -37,7 +37,11 @@ def run(args: Args) -> None:
             has_model = scores[np.arange(len(rows)), truth[rows]] > LOST_SCORE
             ranks[rows[has_model]] = ranks_in_matrix(scores, truth[rows])[has_model]
             best[rows] = scores.argmax(axis=1)
-        tables = {} if measurements else {"Most confused speakers": most_confused(closed_set.speakers, truth, best)}
+        tables = (
+            {}
+            if measurements
+            else {"Most confused speakers": most_confused(closed_set.speakers, truth, best)}
+        )
         measured = measure_identification(ranks, speaker_indices(truth), enrolled)
         measurements.append(Measurement(args.protocol, feature, system, *measured, tables))
     note = f"{len(truth)} tests, each identified among {enrolled} enrolled speakers"

@@ -35,7 +35,9 @@ def run(args: Args) -> None:
     measurements, protocols = read_measurements(args.measurements)
     run = Run(
         title=args.title,
-        notes=uselessness(measurements) + args.note + [line for name in filter(exists, args.notes) for _, line in read_lines(name)],
+        notes=uselessness(measurements)
+        + args.note
+        + [line for name in filter(exists, args.notes) for _, line in read_lines(name)],
         protocols=protocols,
         settings=[line.partition("=")[::2] for _, line in read_lines(args.settings)] if args.settings else [],
         times=read_map(args.times, 1) if args.times else {},
