@@ -11,9 +11,6 @@ from spkrec.scoring.open_set import default_threshold, find_discount, other_voic
 from spkrec.system.recogniser import Embedded, Recogniser
 from spkrec.system.speakers import Enrolled
 
-# Below this LLR, a recording is plainly not of the voice that it is enrolled with.
-PLAINLY_ANOTHER = -6.0
-
 SHARED_CHANNEL = (
     "other voices would match in this audio too, so it is too unlike what the system was calibrated on; "
     "enrol more people from there, or see spkrec recalibrate"

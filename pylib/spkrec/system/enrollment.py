@@ -11,18 +11,26 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.errors import SpkrecError, describe, legible, require
+from spkrec.features.network_front_end import FRAMES_PER_SECOND
 from spkrec.features.pieces import PIECE_SAMPLES, Samples
 from spkrec.limits import named
 from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.threads import ordered_map
 from spkrec.system.audio_sources import Audio, Clips, labelled
-from spkrec.system.decision import PLAINLY_ANOTHER, llrs_against
+from spkrec.system.decision import llrs_against
 from spkrec.system.listener import Listener, attempt, raising
 from spkrec.system.names import appearance, checked_name
 from spkrec.system.recogniser import Embedded
 from spkrec.system.speakers import Addition, Speaker, SpeakerStore
 
 _SPOOL_BYTES = 1 << 26
+# Below this LLR, a recording is plainly not of the voice that it is enrolled with. Among training speakers,
+# each refuses about one in a hundred clips from another day, when the name has only one clip to go by.
+_PLAINLY_ANOTHER = {"pretrained": -4.0, "trained": -6.0}
+# Under this many frames of speech on either side, the limit falls, by this much at most.
+_AMPLE_FRAMES, _SHORT_MARGIN = 150, 8.0
+# Among more recordings than this, one odd voice hardly moves the model that the others are held to.
+_FEW_RECORDINGS = 16
 
 
 class Prepared(NamedTuple):
@@ -75,6 +83,7 @@ class Enrollment:
     def __init__(self, listener: Listener, store: SpeakerStore, warn: Callable[[str], object]) -> None:
         self._listener, self._recogniser, self._store, self._warn = listener, listener.recogniser, store, warn
         self._waiting, self._unusable = _Waiting(), 0
+        self._least_llr = _PLAINLY_ANOTHER["pretrained" if listener.loader.is_pretrained else "trained"]
         self.taken = 0  # recordings that the last commit stored
 
     def prepare(self, name: str, label: str, load: Callable[[], Samples]) -> Prepared | SpkrecError:
@@ -109,6 +118,10 @@ class Enrollment:
     def _llr(self, recording: Prepared, model: Array) -> float:
         return float(llrs_against(self._recogniser, [recording.embedded], model)[0])
 
+    def _is_another(self, recording: Prepared, llr: float, other_frames: float) -> bool:
+        shortfall = max(0.0, 1 - min(recording.embedded.frames, other_frames) / _AMPLE_FRAMES)
+        return llr < self._least_llr - _SHORT_MARGIN * shortfall
+
     def _odd_ones(self, recordings: list[Prepared]) -> dict[int, float]:
         """The LLRs of those that are plainly unlike the rest. Of two that differ, neither can be trusted."""
         parts = [self._recogniser.contribution(recording.embedded) for recording in recordings]
@@ -120,22 +133,33 @@ class Enrollment:
             llrs = {
                 index: self._llr(recordings[index], model) for index, model in zip(rest, models, strict=True)
             }
-            worst = min(llrs, key=llrs.__getitem__)
-            if llrs[worst] >= PLAINLY_ANOTHER:
+            frames = {index: recordings[index].embedded.frames for index in rest}
+            all_frames = sum(frames.values())
+            low = [
+                index
+                for index in sorted(rest, key=llrs.__getitem__)
+                if self._is_another(recordings[index], llrs[index], all_frames - frames[index])
+            ]
+            if not low:
                 break
-            odd |= llrs if len(rest) == 2 else {worst: llrs[worst]}
+            refused = rest if len(rest) == 2 else low[:1] if len(rest) <= _FEW_RECORDINGS else low
+            odd |= {index: llrs[index] for index in refused}
             rest = [index for index in rest if index not in odd]
         return odd
 
     def _of_one_voice(
-        self, recordings: list[Prepared], is_known: bool, refusals: list[str]
+        self, recordings: list[Prepared], known: Speaker | None, refusals: list[str]
     ) -> list[Prepared]:
         """A known speaker's recordings are held to the stored voice, and a new one's to each other."""
         name = recordings[0].name
-        if is_known:
+        if known:
             model = self._store.one(name).models[0]
             llrs = llrs_against(self._recogniser, [recording.embedded for recording in recordings], model)
-            odd = {index: float(llr) for index, llr in enumerate(llrs) if llr < PLAINLY_ANOTHER}
+            odd = {
+                index: float(llr)
+                for index, llr in enumerate(llrs)
+                if self._is_another(recordings[index], llr, FRAMES_PER_SECOND * known.seconds)
+            }
         else:
             odd = self._odd_ones(recordings)
         for index, llr in sorted(odd.items()):
@@ -190,10 +214,10 @@ class Enrollment:
         additions, unchanged = [], []
         refusals: list[str] = []
         for name in waiting:
-            is_known, refused = name in known and not replace, len(refusals)
+            refused = len(refusals)
             recordings = self._unheard(name, owners, force, refusals)
             if recordings and not force:
-                recordings = self._of_one_voice(recordings, is_known, refusals)
+                recordings = self._of_one_voice(recordings, None if replace else known.get(name), refusals)
             for recording in recordings:
                 owners.setdefault(recording.fingerprint, []).append(name)
             if recordings:
