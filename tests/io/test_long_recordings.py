@@ -54,6 +54,7 @@ def test_pieces_cover_everything_once_with_their_margins(count, size, margin):
         "compute-features --feature=rcc --center --cmn-window=90 --cmn-voiced --norm-vars --vad-range=3",
         "compute-features --feature=fbank --cmn=utterance --norm-vars --cmn-share=0.5 --delta-order=0",
         "compute-features --cmn=none --segments=segments --vad-range=3",
+        "compute-features --feature=pncc --cmn=warp --center --cmn-window=91 --vad-range=3",
     ],
 )
 def test_pieces_give_the_features_of_the_whole(spkrec, wav_scp, shrink, command):

@@ -1,6 +1,7 @@
-"""Mean and variance normalisation, over an utterance or a sliding window."""
+"""Mean and variance normalisation, over an utterance or a sliding window, and feature warping."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,11 @@ _BLOCK_FRAMES = 4096
 
 @dataclass(frozen=True)
 class CmvnSettings(Settings):
-    cmn: str = setting("sliding", "where to take the mean", choices=("none", "utterance", "sliding"))
+    cmn: str = setting(
+        "sliding",
+        "where to take the mean; warp makes each column's values in the sliding window normal instead",
+        choices=("none", "utterance", "sliding", "warp"),
+    )
     cmn_share: float = setting(1.0, "how much of that mean to subtract", low=0, high=1)
     norm_vars: bool = setting(False, "also divide by the standard deviation")
     cmn_window: int = setting(600, "frames in the sliding window", low=1, high=10**9)
@@ -21,7 +26,7 @@ class CmvnSettings(Settings):
     min_cmn_window: int = setting(100, "least frames in a window that is not centred", low=1, high=10**9)
 
     def takes_whole_mean(self, count: int) -> bool:
-        return self.cmn == "utterance" or (self.center and count <= self.cmn_window)
+        return self.cmn == "utterance" or (self.cmn == "sliding" and self.center and count <= self.cmn_window)
 
 
 def _windows(times: Array, count: int, settings: CmvnSettings) -> tuple[Array, Array]:
@@ -51,10 +56,43 @@ def normalise_by(frames: Array, mean: Array, variance: Array | None, settings: C
     return centred
 
 
+def _twice_ranks(columns: Array) -> Array:
+    """For (D, frames): twice the number of a row's values below each, plus the number equal to it."""
+    order, count = columns.argsort(), columns.shape[1]
+    rises = np.diff(np.take_along_axis(columns, order, 1), prepend=-np.inf, append=np.inf) > 0
+    below = np.maximum.accumulate(np.where(rises[:, :-1], np.arange(count), 0), axis=1)
+    above = np.maximum.accumulate(np.where(rises[:, :0:-1], np.arange(count), 0), axis=1)[:, ::-1]
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, below + count - above, 1)
+    return ranks
+
+
+def warp(frames: Array, settings: CmvnSettings) -> Array:
+    """Φ⁻¹((rank − ½)/N) in each window of N values (Pelecanos and Sridharan, 2001). Ties share a rank."""
+    from scipy.special import ndtri
+
+    count, columns = len(frames), np.ascontiguousarray(frames.T)
+    start, end = _windows(np.arange(count), count, settings)
+    shares = np.empty(frames.shape, np.float32)
+    # Near the ends, and all through a short utterance, many frames share one window and so one sort.
+    for first, stop in pairwise([*np.flatnonzero(np.diff(start + end, prepend=-1)), count]):
+        window = columns[:, start[first] : end[first]]
+        if stop - first > 1:
+            ranks = _twice_ranks(window)[:, first - start[first] : stop - start[first]].T
+        else:
+            own = columns[:, first:stop]
+            ranks = np.add(window < own, window <= own, dtype=np.uint8).sum(axis=1, dtype=np.uint32)
+        shares[first:stop] = ranks / (2 * window.shape[1])
+    warped: Array = ndtri(shares, out=shares)
+    return warped
+
+
 def normalise(frames: Array, settings: CmvnSettings) -> Array:
     count = len(frames)
     if settings.cmn == "none" or not count:
         return frames
+    if settings.cmn == "warp":
+        return warp(frames, settings)
     if settings.takes_whole_mean(count):
         variance = frames.var(axis=0, dtype=np.float64) if settings.norm_vars else None
         return normalise_by(frames, np.ones(count) @ frames / count, variance, settings)

@@ -20,6 +20,7 @@ from spkrec.features.pieces import (
 )
 from spkrec.features.pitch import pitch
 from spkrec.features.plp import PlpSettings, plp
+from spkrec.features.pncc import pncc
 from spkrec.features.rcc import RootSettings, rcc
 from spkrec.features.spectrum import Frames
 from spkrec.features.ssc import ssc
@@ -32,6 +33,7 @@ FEATURES: dict[str, Callable[[Samples, "FrontEnd"], Frames]] = {
     "mfcc": in_pieces(mfcc),
     "fbank": in_pieces(log_fbank),
     "rcc": rcc,
+    "pncc": pncc,
     "plp": in_pieces(plp),
     "ssc": in_pieces(ssc),
     "glomm": glomm,

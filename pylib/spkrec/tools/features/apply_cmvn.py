@@ -3,6 +3,7 @@
 Examples:
   spkrec apply-cmvn --center --cmn-window=300 scp:feats.scp ark:-
   spkrec apply-cmvn --cmn=utterance --norm-vars scp:feats.scp ark:-
+  spkrec apply-cmvn --cmn=warp --center --cmn-window=301 scp:feats.scp ark:-
 
 The defaults are those of Kaldi's apply-cmvn-sliding. See also compute-features.
 """
