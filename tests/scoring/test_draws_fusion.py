@@ -3,13 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import zscore
 
 from helpers import read, write
 from spkrec.evaluation.intervals import Estimate
 from spkrec.evaluation.measurement_files import read_measurements
 from spkrec.evaluation.supervector_paper import claim_rows
 from spkrec.scoring.draws import DrawSettings, draw_trials
-from spkrec.scoring.fusion import fuse_held_out, fuse_oracle
+from spkrec.scoring.fusion import fuse_by_rule, fuse_held_out, fuse_oracle
 from spkrec.scoring.trials import LOST_SCORE
 
 SPEAKERS = 60
@@ -105,3 +106,15 @@ def test_claims_average_paired_relative_reductions():
 
     rows = claim_rows({"mfcc": systems(2, 4), "pitch": systems(27, 30), "plp": systems(0, 0)})
     assert rows[1:] == [["extended", "supervector", "30.0 [30.0,\xa030.0]", "32.5", "holds"]]
+
+
+def test_the_mean_and_the_maximum_take_standardised_scores_and_pass_over_lost_ones():
+    one, two = streams(3, 2)
+    standard = zscore([one, two], axis=2)
+    given = np.array([5 * one + 7, two / 100])
+    given[1, 0], given[:, 1] = LOST_SCORE, LOST_SCORE
+    for rule, combine in ("mean", np.mean), ("max", np.max):
+        fused = fuse_by_rule(given, rule).scores
+        np.testing.assert_allclose(fused[2:], combine(standard, axis=0)[2:], atol=1e-5)
+        np.testing.assert_allclose(fused[0], standard[0, 0], atol=1e-5)
+        assert (fused[1] == LOST_SCORE).all()

@@ -110,6 +110,18 @@ def fuse_held_out(streams: Array, truth: Array, folds: int, seed: int) -> Fused:
     return _finished(streams, scores, fits)
 
 
+def fuse_by_rule(streams: Array, rule: str) -> Fused:
+    """The mean or the maximum of each trial's scores, once each test's are standardised."""
+    present, centred = streams > LOST_SCORE, _centred(streams)
+    variances = np.square(centred).sum(axis=2, keepdims=True) / present.sum(axis=2, keepdims=True).clip(1)
+    standard = centred / np.sqrt(np.where(variances > 0, variances, 1))
+    if rule == "max":
+        fused = standard.max(axis=0, where=present, initial=LOST_SCORE)
+    else:
+        fused = standard.sum(axis=0) / present.sum(axis=0).clip(1)
+    return _finished(streams, fused, [np.ones(len(streams))])
+
+
 def fuse_oracle(streams: Array, truth: Array, draws: Draws, seed: int) -> Fused:
     """The weights that make the fewest errors on the very trials that will be scored."""
     standard = _centred(streams)

@@ -1,4 +1,4 @@
-"""Fuse identification scores by a weighted sum.
+"""Fuse identification scores by a weighted sum, or by their mean or maximum.
 
 Example:
   spkrec fuse-speakers enroll/utt2spk test/utt2spk ark:gmm.ark ark:ivector.ark ark:fused.ark
@@ -16,7 +16,7 @@ from spkrec.io.table_writer import TableWriter
 from spkrec.io.text import read_keys
 from spkrec.log import say
 from spkrec.scoring.draws import DrawSettings, draw_trials
-from spkrec.scoring.fusion import fuse_held_out, fuse_oracle
+from spkrec.scoring.fusion import fuse_by_rule, fuse_held_out, fuse_oracle
 from spkrec.tools.common.options import Args, Parser, from_args
 from spkrec.tools.common.scoring_tools import add_lost
 
@@ -26,6 +26,9 @@ def configure(parser: Parser) -> None:
     parser.operand("test", "utt2spk of the tests")
     parser.operand("rspecifiers", "tables of scores", "+")
     parser.operand("wspecifier", "the fused scores")
+    parser.option(
+        "rule", "weighted", "the mean and the maximum fit nothing", choices=("weighted", "mean", "max")
+    )
     parser.option("folds", 5, "of speakers", low=2)
     parser.option("oracle", False, "fit on the very trials that measure-draws scores, which flatters")
     parser.settings(DrawSettings)
@@ -40,7 +43,10 @@ def run(args: Args) -> None:
     )
     require(closed_set.tests, f"{args.test}: no test is of a speaker in {args.enroll}")
     streams = np.array([closed_set.matrix(name, lost) for name in args.rspecifiers])
-    if args.oracle:
+    if args.rule != "weighted":
+        require(not args.oracle, f"--oracle fits weights, and --rule={args.rule} has none")
+        fused = fuse_by_rule(streams, args.rule)
+    elif args.oracle:
         draws = draw_trials(closed_set.truth, len(closed_set.speakers), settings)
         fused = fuse_oracle(streams, closed_set.truth, draws, settings.seed)
     else:
