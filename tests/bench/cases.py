@@ -79,10 +79,14 @@ FEATURES = [
         )
         for title, audio in ((CLIPS, "clips"), (f"{SHORT}, 1% silent", "short"))
     ),
+    Case(f"PNCCs of {CLIPS}", "spkrec compute-features --feature=pncc scp:clips/wav.scp ark:out/a"),
     beside(CLIPS, "add-deltas", "add-deltas", "ark:mfcc.ark"),
     beside(LONG, "add-deltas", "add-deltas", "ark:long.ark"),
     beside(CLIPS, "apply-cmvn", "apply-cmvn-sliding", "--center --cmn-window=300 ark:deltas.ark"),
     beside(f"{LONG}, with variances", "apply-cmvn", "apply-cmvn-sliding", "--norm-vars ark:long.ark"),
+    Case(
+        f"warping {CLIPS}", "spkrec apply-cmvn --cmn=warp --center --cmn-window=301 ark:deltas.ark ark:out/a"
+    ),
     beside(CLIPS, "compute-vad", "compute-vad", "ark:mfcc.ark"),
     beside(CLIPS, "select-voiced-frames", "select-voiced-frames", "ark:deltas.ark ark,s,cs:vad.ark"),
 ]
@@ -185,6 +189,9 @@ MODELS = [
         f"half an epoch of the small network on {CLIPS}",
         "spkrec train-xvector --epochs=0.5 scp:feats/scp clips/utt2spk out/a",
     ),
+    Case(f"half an epoch on {CLIPS}", "spkrec train-vae --epochs=0.5 scp:feats/scp clips/utt2spk out/a"),
+    Case(f"half an epoch on {CLIPS}", "spkrec train-clstm --epochs=0.5 scp:feats/scp clips/utt2spk out/a"),
+    Case("100 steps, 200 clips", "spkrec train-uai --steps=100 net.mdl scp:some.scp some.utt2spk out/a"),
     Case(
         "the published network, 200 clips",
         "spkrec extract-xvectors net.mdl scp:some.scp ark:out/a",

@@ -123,6 +123,7 @@ MAKERS = {
     "ie.mdl": "spkrec train-ivector-extractor --rank={rank} --iterations=1 ubm.mdl scp:stats/scp ie.mdl",
     "pca.mdl": "spkrec train-supervector-pca --rank={rank} --iterations=1 ubm.mdl scp:stats/scp pca.mdl",
     "some.scp": "head -n 200 feats/scp >some.scp",
+    "some.utt2spk": "LC_ALL=C join some.scp clips/utt2spk | cut -d' ' -f1,3 >some.utt2spk",
     "net.mdl": "spkrec train-xvector --size=published --epochs=0.001 scp:feats/scp clips/utt2spk net.mdl",
     "kaldi.net": (kaldi_network, ""),
     "gmms.mdl": "spkrec enroll-gmms ubm.mdl scp:stats/scp clips/utt2spk gmms.mdl",

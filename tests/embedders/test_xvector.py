@@ -87,7 +87,7 @@ def test_the_exported_network_gives_what_the_trained_module_does():
     random = np.random.default_rng(0)
     module = XvectorModule(6, 5, XvectorSettings(bfloat16=False), torch.device("cpu"))
     batches = [(random.normal(3, 2, (16, 40, 6)).astype("f4"), np.arange(16) % 5) for _ in range(3)]
-    NetworkTrainer(module, [module.objective()], 3).train(batches, 0)
+    NetworkTrainer(module, module.objectives(), 3).train(batches, 0)
     means = np.mean([chunks.mean(axis=(0, 1)) for chunks, _ in batches], axis=0)
     np.testing.assert_allclose(module.layers[0].norm.running_mean, means, rtol=1e-4)
 

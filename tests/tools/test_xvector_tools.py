@@ -66,8 +66,36 @@ def test_a_network_learns_voices_and_tells_new_utterances_apart(spkrec, corpus, 
 
 
 @needs_torch
-def test_an_interrupted_run_resumes_to_the_same_bytes(spkrec, corpus, monkeypatch):
-    words = [*TRAIN, "--epochs=0.6", "--round-steps=3", "scp:feats.scp", "utt2spk"]
+@pytest.mark.parametrize("command", [("train-vae",), ("train-clstm", "--filters=8", "--cells=32")])
+def test_the_vae_and_the_clstm_learn_voices_for_a_back_end(spkrec, command):
+    random = np.random.default_rng(0)
+    spectra = random.normal(0, 0.5, (6, 16))
+    frames = {f"s{n % 6}-{n}": np.float32(9 + random.normal(spectra[n % 6], 1, (60, 16))) for n in range(120)}
+    write("ark,scp:feats.ark,feats.scp", frames)
+    write_map("utt2spk", {key: key[:2] for key in list(frames)[:90]})
+    spkrec(*command, *TRAIN[1:], "--epochs=8", "--held-out=0.2", "scp:feats.scp", "utt2spk", "net.mdl")
+    assert float(spkrec.log.rpartition("accuracy ")[2].partition("%")[0]) > 90
+    spkrec("extract-xvectors", "net.mdl", "scp:feats.scp", "ark:vectors")
+    spkrec("train-backend", "ark:vectors", "utt2spk", "plda.mdl")
+    spkrec("score-speakers", "plda.mdl", "ark:vectors", "utt2spk", "ark:vectors", "ark:scores")
+    assert np.mean([row.argmax() == int(key[1]) for key, row in read("ark:scores").items()][90:]) > 0.9
+
+
+@needs_torch
+@pytest.mark.parametrize(
+    "command",
+    [
+        (*TRAIN, "--epochs=0.6"),
+        ("train-vae", *TRAIN[1:], "--epochs=0.4", "--num-components=4"),
+        ("train-clstm", *TRAIN[1:], "--epochs=0.4", "--filters=4", "--cells=8"),
+        ("train-uai", "--steps=5", "--batch-size=8", "--adversary-steps=2", "x.mdl"),
+    ],
+    ids=lambda command: command[0],
+)
+def test_an_interrupted_run_resumes_to_the_same_bytes(spkrec, corpus, monkeypatch, command):
+    write("ark,scp:wide.ark,wide.scp", {key: np.tile(frames, 2) for key, frames in corpus.items()})
+    save_model("x.mdl", random_start(14, 2, XvectorSettings())[0].exported)
+    words = [*command, "--round-steps=3", "scp:wide.scp", "utt2spk"]
     spkrec(*words, "whole.mdl")
     spkrec(*words, "--seed=1", "other.mdl")
     save = Checkpoints.save
@@ -129,6 +157,9 @@ def test_bad_training_input_is_named(spkrec, corpus):
     assert "give it as scp:FILE" in error("ark:feats.ark")
     assert "at least two speakers" in error("scp:feats.scp", utt2spk="one")
     assert "feats.scp has no entry for absent" in error("scp:feats.scp", utt2spk="more")
+    assert "8 dimensions, not 7" in spkrec.fails("train-clstm", "scp:feats.scp", "utt2spk", "x.mdl")
+    save_model("narrow.mdl", random_start(3, 2, XvectorSettings())[0].exported)
+    assert "not frames of 3" in spkrec.fails("train-uai", "narrow.mdl", "scp:feats.scp", "utt2spk", "x.mdl")
     assert "--batch-size times --max-chunk" in error("--batch-size=100000000", "scp:feats.scp")
 
 

@@ -26,6 +26,11 @@ _SYSTEMS = {
     "supervector_standardised": "standardised supervector",
     "extended": "extended supervector",
     "ivector_cosine_plain": "i-vector plain cosine",
+    "vae": "VAE-style",
+    "clstm": "CLSTM-style",
+    "elm_fusion": "ELM, weighted fusion",
+    "elm_fusion_mean": "ELM, mean fusion",
+    "elm_fusion_max": "ELM, maximum fusion",
     "ldrl_xvector": "LDRL on x-vectors",
     "ldrl_pretrained": "LDRL on pretrained embeddings",
 }

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrec.embedders.neural.xvector_settings import XvectorSettings
+from spkrec.embedders.neural.training_settings import ChunkSettings, TrainingSettings
 from spkrec.errors import error_context, require
 from spkrec.io.tables import Table
+from spkrec.io.vectors import check_accounted_for
 from spkrec.log import say
-from spkrec.numerics.arrays import LARGEST_VALUE, TOO_LARGE, Array, positions, spans
+from spkrec.numerics.arrays import LARGEST_VALUE, TOO_LARGE, Array, Entry, positions, spans
 
 _SPEED_PREFIX = re.compile(r"sp[0-9.]+-")
 _CELLS_PER_READ = 1 << 23
@@ -53,7 +54,7 @@ def list_sources(tables: list[Table], speaker_of: Mapping[str, str]) -> tuple[li
     return sources, size
 
 
-def split(sources: list[Source], settings: XvectorSettings) -> tuple[list[Source], list[Source]]:
+def split(sources: list[Source], settings: TrainingSettings) -> tuple[list[Source], list[Source]]:
     """What trains and what validates. No copy of a held-out utterance trains, and every speaker keeps one."""
     originals = [source for source in sources if source.table == 0]
     left = Counter(source.speaker for source in originals)
@@ -68,6 +69,33 @@ def split(sources: list[Source], settings: XvectorSettings) -> tuple[list[Source
     kept = [source for source in sources if source.utterance not in names]
     speakers = {source.speaker for source in kept}
     return kept, sorted(source for source in held if source.speaker in speakers)
+
+
+class TrainingSet(NamedTuple):
+    tables: list[Table]
+    kept: list[Source]
+    held_out: list[Source]
+    speakers: list[str]
+    size: int  # of a frame
+    frames: int  # in the first table
+
+
+def training_set(
+    tables: list[Table], speaker_of: Mapping[str, str], lost: set[str], settings: TrainingSettings
+) -> TrainingSet:
+    sources, size = list_sources(tables, speaker_of)
+    originals = [source for source in sources if source.table == 0]
+    check_accounted_for(speaker_of, (source.utterance for source in originals), lost, tables[0].name)
+    kept, held_out = split(sources, settings)
+    speakers = sorted({source.speaker for source in kept})
+    require(len(speakers) > 1, f"a network needs at least two speakers, but there is only {speakers[0]}")
+    say(f"{len(speakers)} speakers, {len(held_out)} utterances held out")
+    return TrainingSet(tables, kept, held_out, speakers, size, sum(source.frames for source in originals))
+
+
+def read_sources(tables: list[Table], sources: list[Source]) -> Iterator[Entry]:
+    for number, group in groupby(sources, lambda source: source.table):
+        yield from tables[number].fetch([source.key for source in group])
 
 
 def _kept(count: int, size: int, share: float, random: np.random.Generator) -> Array:
@@ -98,7 +126,7 @@ class Chunks:
         self._chances = weights / weights.sum()
 
     def batches(
-        self, count: int, settings: XvectorSettings, random: np.random.Generator
+        self, count: int, settings: ChunkSettings, random: np.random.Generator
     ) -> Iterator[tuple[Array, Array]]:
         """Chunks (batch size, time, D) and their speakers' numbers. Only a few batches are held at a time."""
         shape = (settings.batch_size, settings.max_chunk, self._size)
@@ -122,8 +150,7 @@ class Chunks:
         uses: dict[int, list[tuple[int, ...]]] = {}
         for place, index in np.ndenumerate(drawn):
             uses.setdefault(int(index), []).append(place)
-        for number, group in groupby(sorted(uses), lambda index: self._sources[index].table):
-            indices = list(group)
-            entries = self._tables[number].fetch([self._sources[index].key for index in indices])
-            for index, (_, frames) in zip(indices, entries, strict=True):
-                yield frames, uses[index]
+        indices = sorted(uses)
+        entries = read_sources(self._tables, [self._sources[index] for index in indices])
+        for index, (_, frames) in zip(indices, entries, strict=True):
+            yield frames, uses[index]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from spkrec.embedders.neural.trainer import Batch, Fit, NetworkTrainer
+from spkrec.embedders.neural.training_settings import TrainingSettings
 from spkrec.log import PROGRESS, say
 from spkrec.numerics.trainer import Checkpoint
 from spkrec.pipeline.checkpoints import Checkpoints
@@ -20,18 +21,16 @@ def train_in_rounds(
     draw: Callable[[int, np.random.Generator], Iterable[Batch]],
     held_out: Callable[[], Iterable[Batch]] | None,
     checkpoints: Checkpoints,
-    *,
-    round_steps: int,
-    seed: int,
+    settings: TrainingSettings,
 ) -> None:
     """`draw` gives so many random batches to train on, and `held_out` the same ones at every call."""
     if point := checkpoints.resume():
         trainer.restore(point.state)
-    steps = trainer.progress.steps
+    steps, round_steps = trainer.progress.steps, settings.round_steps
     while (done := trainer.progress.step) < steps:
         began, number = time.perf_counter(), done // round_steps + 1
         # A round's draws depend on its number alone, so a resumed run ends as an unbroken one does.
-        random = np.random.default_rng([seed, 2, number])
+        random = np.random.default_rng([settings.seed, 2, number])
         module_seed = int(random.spawn(1)[0].integers(1 << 62))
         fit = trainer.train(draw(min(round_steps, steps - done), random), module_seed)
         line = f"{PROGRESS} {trainer.progress.step}/{steps} steps: {_described(fit)}"

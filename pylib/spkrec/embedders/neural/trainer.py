@@ -5,6 +5,7 @@ adversarial network has one for each side.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from math import cos, pi
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from spkrec.numerics.arrays import Array
 from spkrec.numerics.devices import to_host
 
 Batch = Sequence[Array]  # whatever the network's losses take, such as inputs and labels
+_WARM_UP_SHARE = 0.05
 
 
 class Progress(NamedTuple):
@@ -34,11 +36,21 @@ class Objective(NamedTuple):
     loss: Callable[..., tuple[Tensor, Tensor]]  # (progress, *batch) to the loss and the accuracy
     optimiser: torch.optim.Optimizer  # of the parameters that this loss trains
     schedule: Callable[[Progress], float] = lambda progress: 1.0  # scales the optimiser's learning rate
+    repeats: int = 1  # descents on each batch
 
 
 class Fit(NamedTuple):
     loss: float
     accuracy: float
+
+
+def warm_up_and_cosine(progress: Progress) -> float:
+    return min(progress.share / _WARM_UP_SHARE, (1 + cos(pi * progress.share)) / 2)
+
+
+def classify(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """The cross-entropy and the accuracy."""
+    return nn.functional.cross_entropy(logits, labels), (logits.argmax(1) == labels).float().mean()
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -68,10 +80,11 @@ class NetworkTrainer:
         """A step for each batch. The seed is for the module's own draws, such as dropout's."""
         torch.manual_seed(seed)
         self._module.train()
+        descents = [objective for objective in self._objectives for _ in range(objective.repeats)]
         fits = []
         for batch in map(self._put, batches):
             self.progress = Progress(self.progress.step + 1, self.progress.steps)
-            each = [self._descend(objective, batch) for objective in self._objectives]
+            each = [self._descend(objective, batch) for objective in descents]
             fits.append(each[0])
         fit = _mean(fits)
         advice = f"lower {named('learning_rate')}"

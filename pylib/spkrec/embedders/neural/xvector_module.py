@@ -1,19 +1,17 @@
 """The x-vector network while it trains, with an additive-margin softmax. This needs PyTorch."""
 
 from dataclasses import replace
-from math import cos, pi
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from spkrec.embedders.neural.trainer import Objective, Progress, has_bfloat16
+from spkrec.embedders.neural.trainer import Objective, Progress, has_bfloat16, warm_up_and_cosine
 from spkrec.embedders.neural.xvector import VARIANCE_FLOOR, Layer, Network
 from spkrec.embedders.neural.xvector_settings import XvectorSettings, random_start
 from spkrec.numerics.devices import to_host
 
-_WARM_UP_SHARE = 0.05
 _MARGIN_SHARE = 0.3
 _NORM_MOMENTUM = 0.05
 _DECAYS = (0.9, 0.99)
@@ -94,16 +92,12 @@ class XvectorModule(nn.Module):
         logits = self._settings.scale * (cosines - margin * functional.one_hot(speakers, len(self.centres)))
         return functional.cross_entropy(logits, speakers), (cosines.argmax(1) == speakers).float().mean()
 
-    def objective(self) -> Objective:
+    def objectives(self) -> list[Objective]:
         settings = self._settings
         optimiser = torch.optim.AdamW(
             self.parameters(), settings.learning_rate, _DECAYS, weight_decay=settings.weight_decay, fused=True
         )
-        return Objective(self.loss, optimiser, _warm_up_and_cosine)
+        return [Objective(self.loss, optimiser, warm_up_and_cosine)]
 
     def folded(self) -> Network:
         return Network(tuple(layer.folded() for layer in self._layers))
-
-
-def _warm_up_and_cosine(progress: Progress) -> float:
-    return min(progress.share / _WARM_UP_SHARE, (1 + cos(pi * progress.share)) / 2)

@@ -1,4 +1,4 @@
-"""Turn features into x-vectors.
+"""Turn features into x-vectors, or another trained network's embeddings.
 
 Example:
   spkrec extract-xvectors xvector.mdl scp:feats.scp ark,scp:xvectors.ark,xvectors.scp
@@ -6,18 +6,13 @@ Example:
 This runs on ONNX Runtime, and needs no PyTorch. See also train-xvector and train-backend.
 """
 
-from typing import Any
-
-from spkrec.embedders.neural.xvector import Network
-from spkrec.embedders.onnx_embedder import OnnxEmbedder
-from spkrec.errors import require
-from spkrec.io.models import StoredModel, open_model
 from spkrec.tools.common.mapping import add_tables, convert_table
+from spkrec.tools.common.network_tools import open_network
 from spkrec.tools.common.options import Args, Parser
 
 
 def configure(parser: Parser) -> None:
-    parser.operand("network", "a model from train-xvector")
+    parser.operand("network", "a model from train-xvector, train-vae, train-clstm or train-uai")
     add_tables(parser, "features like those it trained on", "x-vectors")
     parser.option(
         "device", "cpu", "where to compute; cuda needs onnxruntime-gpu and a GPU", choices=("cpu", "cuda")
@@ -25,9 +20,8 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: Args) -> None:
-    network: StoredModel[Any] = open_model(args.network)
-    embedder = network.model.exported if isinstance(network.model, Network) else network.model
-    require(isinstance(embedder, OnnxEmbedder), f"{args.network}: not a network; make one with train-xvector")
+    network = open_network(args.network)
+    embedder = network.model
     embedder.load(args.device)
     # A network listens across frames, so it needs them at the rate that it trained on.
     convert_table(
