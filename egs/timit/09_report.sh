@@ -8,6 +8,10 @@ systems=(gmm_ubm ivector_plda ivector_cosine ivector_cosine_plain elm ldl lrl ld
 [ "$xvectors" = false ] || systems+=(xvector_plda ldrl_xvector)
 [ "$extended" = false ] || systems+=(extended extended_cosine {elm,ldl,lrl,ldrl,ldrl_random_table}_extended)
 [ -z "$network" ] || systems+=(pretrained_plda pretrained_cosine {elm,ldl,lrl,ldrl,ldrl_random_table}_pretrained)
+for system in ${baselines:-}; do
+  systems+=("$system")
+  [ "$system" != elm_fusion ] || systems+=(elm_fusion_mean elm_fusion_max)
+done
 
 measured=() sections=()
 for protocol in $protocol_names; do

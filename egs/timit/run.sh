@@ -2,7 +2,7 @@
 # Latent discriminative representation learning (Huang and others, 2021) and its baselines, on TIMIT.
 # Usage: run.sh --corpus DIR [options]
 # --config conf/paper.conf takes the paper's settings, and --grid true adds its Table 3.
-# --config conf/xvector.conf adds x-vectors, which need PyTorch.
+# --config conf/xvector.conf adds x-vectors, and conf/baselines.conf all the paper's baselines. Both need PyTorch.
 # --folds 10 --test-seconds 1 makes enough errors to tell the systems apart.
 . "$(dirname "$0")/../../utils/recipe.sh"
 option protocols both "timit120, timit630 or both"
@@ -18,11 +18,22 @@ option grid_ranks "100 200 300 400" "the grid's ranks"
 option xvectors false "also train x-vectors, and score them by PLDA and by LDRL"
 option augment "" "effects for a second copy of the x-vectors' training set, such as reverb,eq,noise"
 option xvector_options "" "more options for train-xvector"
+option baselines "" "also train and score these, of vae, clstm, uai and elm_fusion"
+option vae_options "" "more options for train-vae"
+option clstm_options "" "more options for train-clstm"
+option uai_options "" "more options for train-uai"
+option elm_components 256 "Gaussians in the UBM of each of elm_fusion's streams"
+option elm_rank 100 "dimension of their i-vectors"
 . "$root/local/ldrl_options.sh"
 choices protocols timit120 timit630 both
 start_recipe "$@"
 [ "$grid" = false ] || [ "$protocols" != timit630 ] || die "--grid needs the protocol timit120"
-[ "$xvectors" = false ] || spkrec check-device --torch
+baselines=$(lower_case "${baselines//,/ }")
+for system in $baselines; do
+  [[ $system =~ ^(vae|clstm|uai|elm_fusion)$ ]] || die "--baselines takes vae, clstm, uai and elm_fusion, not '$system'"
+  [ "$system" != uai ] || [ "$xvectors" = true ] || die "uai is trained on x-vectors, so add --xvectors true"
+done
+if [ "$xvectors" = true ] || [[ $baselines =~ vae|clstm ]]; then spkrec check-device --torch; fi
 check_search
 [ "$grid" = false ] || [ "$folds" -eq 0 ] || die "--grid has the paper's own split, so it takes no --folds"
 
@@ -46,5 +57,6 @@ stage ./05_search.sh "Choose LDRL's settings on held-out utterances"
 stage ./06_score.sh "Train the back ends and score"
 [ "$grid" = false ] || stage ./07_grid.sh "Try the grid of mixture sizes and ranks"
 [ "$xvectors" = false ] || stage ./08_xvectors.sh "Train and score x-vectors"
+[ -z "$baselines" ] || stage ./08_baselines.sh "Train and score the paper's other baselines"
 stage ./09_report.sh "Measure and report"
 finish_recipe

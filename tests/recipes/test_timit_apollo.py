@@ -69,18 +69,27 @@ def test_folds_pool_every_sentence_cut_short():
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
-def test_xvectors_join_a_finished_run(timit):
+def test_xvectors_and_the_other_baselines_join_a_finished_run(timit):
     options, work = timit
     shutil.copytree(work, "work")
-    options = [*options, "--work", "work", "--stage", 8, "--config", "conf/xvector.conf"]
+    options = [*options, "--work", "work", "--stage", 8, "--config", "conf/baselines.conf"]
+    options += ["--elm-components=4", "--elm-rank=10", "--uai-options=--steps=20 --adversary-steps=1"]
+    options += ["--baselines=uai,elm_fusion"]
     run_recipe("timit", *options, "--augment", "noise", "--xvector-options", "--epochs=5 --batch-size=16")
 
     errors = {key[2]: value for key, (value, *_) in read_results("work").items() if key[3] == "id_error"}
-    assert 3.12 <= errors["xvector_plda"] < 50
-    assert 3.12 <= errors["ldrl_xvector"] < 50
+    for system in ("xvector_plda", "ldrl_xvector", "uai"):
+        assert 3.12 <= errors[system] < 50, system
+    for system in ("elm_fusion", "elm_fusion_mean", "elm_fusion_max"):
+        assert 3.12 <= errors[system] < 70, system
     assert re.search(r"ldrl_xvector.*99\.47", Path("work/exp/report.html").read_text())
     log = Path("work/exp/log/08_xvectors/timit120.xvector.mdl.1.log").read_text()
     assert "augmented/feats.scp: 47 of 48 utterances" in log
+
+
+@pytest.mark.parametrize(("names", "cause"), [("VAE,elm", "not 'elm'"), ("uai", "--xvectors true")])
+def test_wrong_baselines_are_named_before_the_first_stage(names, cause):
+    assert cause in run_recipe("timit", "--work", "work", "--baselines", names, ok=False)
 
 
 def test_xvectors_without_pytorch_stop_before_the_first_stage(monkeypatch):
