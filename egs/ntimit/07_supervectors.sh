@@ -9,7 +9,8 @@ score_supervectors() {
   steps/train_supervector_pca.sh "${@:3}" "$exp/ubm.mdl" "$exp/train/stats.scp" "$exp/$system/pca.mdl"
   steps/extract_supervectors.sh "$exp/$system/pca.mdl" "$exp/train/stats.scp" "$exp/train/$system.scp"
   steps/extract_supervectors.sh "$exp/$system/pca.mdl" "$exp/test/stats.scp" "$exp/test/$system.scp"
-  steps/train_backend.sh --config "exp/conf/backends/$system.conf" data/train "$exp/train/$system.scp" "$exp/$system/backend.mdl"
+  steps/train_backend.sh --config "exp/conf/backends/${system%_factor_analysis}.conf" \
+    data/train "$exp/train/$system.scp" "$exp/$system/backend.mdl"
   steps/score_speakers.sh "$exp/$system/backend.mdl" \
     data/train "$exp/train/$system.scp" "$exp/test/$system.scp" "$exp/$system/speakers.scp"
 }
@@ -19,5 +20,7 @@ for feature in $features; do
   spawn score_supervectors "$feature" supervector --config "$conf/supervector.conf" --blocks standard --standardise false
   spawn score_supervectors "$feature" supervector_standardised --config "$conf/supervector.conf" --blocks standard
   spawn score_supervectors "$feature" extended --config "$conf/extended.conf"
+  [ "$factor_analysis" = false ] ||
+    spawn score_supervectors "$feature" extended_factor_analysis --config "$conf/extended.conf" --method factor-analysis
 done
 wait_all

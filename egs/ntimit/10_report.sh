@@ -6,6 +6,7 @@ features=$(<exp/conf/features) own_scores=$(<exp/conf/own_scores)
 names=() lost=()
 for feature in $features; do
   names+=("$feature"/{gmm_ubm,ivector_plda,supervector,supervector_standardised,extended})
+  [ "$factor_analysis" = false ] || names+=("$feature/extended_factor_analysis")
   lost+=("--lost=exp/$feature"/{train,test}/lost)
 done
 [ -z "$network" ] || names+=(network/pretrained_plda) lost+=(--lost=exp/network/{train,test}/lost)

@@ -9,6 +9,7 @@ option scores "" "score tables of your own, parted by commas, for the fusion and
 option network "" "also score and fuse this pretrained network's embeddings: campplus, or an ONNX file"
 option held_out false "test on two of each speaker's SX and SI sentences, never on SA: for choosing settings"
 option ablations true "also leave out each block of the extended supervector in turn"
+option factor_analysis false "also reduce the extended supervector by factor analysis, in place of PCA"
 option feature_options "" "more options for compute-features"
 option skip_unreadable true "count corrupt audio as lost, rather than stop"
 option max_lost 0.1 "fail when more than this share of a set gives no features"

@@ -47,9 +47,20 @@ score_others() {
   for system in "$plda" "${kind}_cosine" {elm,ldl,lrl,ldrl,ldrl_random_table}_"$kind"; do
     steps/score_speakers.sh "$exp/$system/backend.mdl" "$data" "$train" "$test" "$exp/$system/scores.scp"
   done
+  [ "$tuned" = false ] || score_tuned "$1" "ldrl_tuned_$kind" "$train" "$test"
+}
+
+# score_tuned TASK SYSTEM TRAIN.scp TEST.scp is LDRL whose lookup table holds each speaker's mean vector.
+score_tuned() {
+  local data=data/$1/train folder=exp/$1/$2 train=$3 test=$4
+  steps/make_lookup_table.sh --standardise false "$data" "$train" "$folder/lookup.ark"
+  steps/train_ldrl.sh --transform wccn,length-norm --ridge 3 --seed "$seed" \
+    "$data" "$train" "$folder/lookup.ark" "$folder/backend.mdl"
+  steps/score_speakers.sh "$folder/backend.mdl" "$data" "$train" "$test" "$folder/scores.scp"
 }
 
 for task in $tasks; do
+  [ "$tuned" = false ] || spawn score_tuned "$task" ldrl_tuned exp/"$task"/{train,test}/ivectors.scp
   [ "$extended" = false ] || spawn score_others "$task" extended exp/"$task"/{train,test}/extended.scp extended
   [ -z "$network" ] || spawn score_others "$task" pretrained exp/"$task"/network/{train,test}/embeddings.scp pretrained_plda
 done

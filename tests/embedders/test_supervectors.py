@@ -2,6 +2,7 @@ import shlex
 
 import numpy as np
 import pytest
+import scipy.linalg
 
 import supervector_formulas
 from helpers import ROOT, random_gmm, read, write
@@ -70,10 +71,34 @@ def test_streaming_pca_agrees_with_an_exact_svd(spkrec, corpus, blocks, standard
     np.testing.assert_allclose(reduced * np.sign(np.vecdot(reduced.T, expected.T)), expected, atol=0.01)
 
 
-def test_jobs_give_the_same_pca_as_one_process(spkrec, corpus):
-    spkrec("train-supervector-pca", "--rank=5", "--iterations=2", "ubm", "scp:stats.scp", "one")
+def test_factor_analysis_agrees_with_plain_em(spkrec, corpus):
+    options = ["--blocks=means", "--method=factor-analysis", "--rank=3", "--iterations=30"]
+    spkrec("train-supervector-pca", *options, "ubm", "scp:stats.scp", "factors")
+    spkrec("extract-supervectors", "factors", "ark:stats", "ark:reduced")
+    spkrec("compute-supervectors", options[0], "ubm", "ark:stats", "ark:whole")
+    whole, model = matrix("ark:whole"), load_model("factors", SupervectorPca)
+    varies = whole.std(axis=0) > 1e-6
+    centred = (whole - whole.mean(axis=0))[:, varies]
+    covariance = centred.T @ centred / len(centred)
+    loadings, noise = np.random.default_rng(0).normal(0, 0.1, (len(covariance), 3)), np.diag(covariance)
+    for _ in range(500):
+        posterior = np.linalg.solve(loadings @ loadings.T + np.diag(noise), loadings)
+        cross = covariance @ posterior
+        loadings = cross @ np.linalg.inv(np.eye(3) - posterior.T @ loadings + posterior.T @ cross)
+        noise = np.maximum(np.diag(covariance - loadings @ cross.T), 0.05 * np.diag(covariance))
+    np.testing.assert_allclose(model.scale[varies] ** -2, noise, rtol=0.01)
+    assert scipy.linalg.subspace_angles(matrix("ark:reduced"), centred @ posterior).max() < 0.002
+    assert "factor analysis" in spkrec.fails(
+        "train-supervector-pca", *options, "--standardise=false", "ubm", "scp:stats.scp", "other"
+    )
+
+
+@pytest.mark.parametrize("method", ["pca", "factor-analysis"])
+def test_jobs_give_the_same_pca_as_one_process(spkrec, corpus, method):
+    options = ["--rank=5", "--iterations=2", f"--method={method}"]
+    spkrec("train-supervector-pca", *options, "ubm", "scp:stats.scp", "one")
     jobs = [f"--cmd={shlex.quote(str(ROOT / 'utils/run_local'))}", "--nj=2"]
-    spkrec("train-supervector-pca", "--rank=5", "--iterations=2", *jobs, "ubm", "scp:stats.scp", "two")
+    spkrec("train-supervector-pca", *options, *jobs, "ubm", "scp:stats.scp", "two")
     one, two = (load_model(name, SupervectorPca) for name in ("one", "two"))
     np.testing.assert_allclose(two.directions, one.directions, atol=1e-4)
 

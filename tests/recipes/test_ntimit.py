@@ -43,6 +43,16 @@ def test_the_recipe_measures_every_system(corpus):
     assert all(words in page for words in ("Figure 1", "Figure 2", "Figure 3", "28.41", "mxx11_sx1"))
 
 
+def test_ablations_and_factor_analysis_follow_their_options():
+    default = run_recipe("ntimit", "--dry-run", "--features=pitch")
+    changed = run_recipe(
+        "ntimit", "--dry-run", "--features=pitch", "--ablations=false", "--factor-analysis=true"
+    )
+    assert "pitch/extended_without_means=scp:" in default and "factor-analysis" not in default
+    assert "pitch/extended_factor_analysis=scp:" in changed and "--method factor-analysis" in changed
+    assert not any(word in changed for word in ("extended_without_means", "extended_small", "ablation.json"))
+
+
 def test_settings_are_chosen_without_the_test_sentences(corpus):
     options = ["--config", "conf/paper.conf", "--held-out", "true", "--stop-stage", 1]
     run_recipe("ntimit", "--corpus", corpus, "--work", "work", *options)

@@ -2,6 +2,9 @@
 
 The first pass finds each dimension's mean and deviation. Each later one multiplies the directions so far by
 the covariance, a block of supervectors at a time, so memory follows the model's size and not the corpus's.
+
+Factor analysis gives each dimension a noise variance ψ of its own. With every dimension scaled by ψ^−½, the
+likeliest loadings lie along the principal directions, so each of its passes also rescales.
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,7 +17,7 @@ import numpy as np
 from spkrec.embedders.supervector import SupervectorMaker, SupervectorSettings
 from spkrec.errors import require
 from spkrec.gmm.mixture import Gmm
-from spkrec.limits import Limits
+from spkrec.limits import Limits, named
 from spkrec.numerics.arrays import Array, Entry, spans
 from spkrec.numerics.devices import BlockSize, device_of, to_host
 from spkrec.numerics.em import EmSettings
@@ -27,6 +30,8 @@ _TASK_CELLS = BlockSize(cpu=1 << 20, gpu=1 << 27)
 # Deviations and variances below these shares are float32's rounding, not the data's.
 _LEAST_DEVIATION = 1e-6
 _LEAST_VARIANCE = 1e-6
+# Of a dimension's variance. Blocks repeat each other, and a dimension without noise would rule the factors.
+_LEAST_NOISE = 0.05
 
 Passes = TypeVar("Passes", bound=EmSettings)
 
@@ -37,6 +42,11 @@ class PcaSettings(SupervectorSettings):
     rank: int = setting(400, "dimensions to keep, if the data has that many", low=1, high=4096)
     oversampling: int = setting(50, "spare directions that speed up convergence", low=0, high=4096)
     seed: int = setting(0, "for the directions that the iteration starts from", low=0)
+    method: str = setting(
+        "pca",
+        "factor-analysis also learns each dimension's noise, and trusts the noisy ones less",
+        choices=("pca", "factor-analysis"),
+    )
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,7 @@ class SupervectorPca:
 class PcaTraining:
     pca: SupervectorPca  # without directions before the first pass, and with the spare ones after it
     settings: PcaSettings
+    variances: Array | None = None  # of each dimension before scaling; only factor analysis keeps them
 
     def result(self) -> SupervectorPca:
         return replace(self.pca, directions=self.pca.directions[:, : self.settings.rank].copy())
@@ -86,8 +97,8 @@ def _moments(pca: SupervectorPca, statistics: Array) -> tuple[Array, int]:
     return xp.stack([first, xp.sum(vectors, axis=0, dtype=xp.float64)], axis=1), len(vectors)
 
 
-def _nystrom_directions(directions: Array, products: Array) -> Array:
-    """The eigenvectors of Y(QᵀY)⁻¹Yᵀ, which is the best guess at the covariance C given Y = CQ."""
+def _nystrom_eigen(directions: Array, products: Array) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors of Y(QᵀY)⁻¹Yᵀ, the best guess at the covariance C given Y = CQ."""
     device = device_of(products)
     blocks = list(spans(len(products), max(1, device.block(_TASK_CELLS) // products.shape[1])))
 
@@ -106,7 +117,17 @@ def _nystrom_directions(directions: Array, products: Array) -> Array:
         improved[rows] = products[rows] @ mixing
 
     device.for_each(mix, blocks)
-    return to_host(improved)
+    return variances, to_host(improved)
+
+
+def _rescaled_by_noise(pca: SupervectorPca, eigenvalues: Array, variances: Array) -> SupervectorPca:
+    """The loadings are U(Θ − I)^½ for the leading eigenvalues Θ. What they leave of a variance is noise."""
+    scaled = variances * np.square(pca.scale, dtype=np.float64)
+    shared = np.square(pca.directions[:, : len(eigenvalues)]) @ (eigenvalues - 1).clip(0)
+    noise = np.maximum(scaled - shared, _LEAST_NOISE * scaled)
+    factors = (np.where(noise > 0, noise, 1) ** -0.5).astype(np.float32)
+    directions, _ = np.linalg.qr(pca.directions * factors[:, None])
+    return replace(pca, scale=pca.scale * factors, directions=directions)
 
 
 def with_first_pass(settings: Passes) -> Passes:
@@ -119,6 +140,10 @@ class PcaTrainer(OnDevice):
     def start(self, entries: Iterable[Entry], ubm: Gmm, settings: PcaSettings) -> PcaTraining:
         """Moments are summed about one utterance's supervector, so that a constant dimension sums to 0."""
         maker = settings.maker(ubm)
+        require(
+            settings.standardise or settings.method == "pca",
+            f"factor analysis scales every dimension, so it cannot have {named('standardise', False)}",
+        )
         needed = 20 * maker.dimension * min(maker.dimension, settings.rank + settings.oversampling)
         require(needed <= MAX_MODEL_BYTES, f"these sizes need {needed >> 30} GiB, and the limit is 32 GiB")
         origins = [vector for _, vector in maker.extract(entries, device=self.device)]
@@ -158,8 +183,13 @@ class PcaTrainer(OnDevice):
     def update(self, state: PcaTraining, sums: PcaSums) -> PcaTraining:
         pca, settings = state.pca, state.settings
         if pca.directions.size:
-            directions = _nystrom_directions(self.device.put(pca.directions), self.device.put(sums.products))
-            return replace(state, pca=replace(pca, directions=directions))
+            values, directions = _nystrom_eigen(
+                self.device.put(pca.directions), self.device.put(sums.products)
+            )
+            pca = replace(pca, directions=directions)
+            if state.variances is not None:
+                pca = _rescaled_by_noise(pca, values[: settings.rank] / sums.utterances, state.variances)
+            return replace(state, pca=pca)
         shift, square = to_host(sums.products).T / sums.utterances
         mean, deviation = pca.mean + shift, np.sqrt((square - shift**2).clip(0))
         varies = deviation > _LEAST_DEVIATION * (1 + np.abs(mean))
@@ -172,7 +202,8 @@ class PcaTrainer(OnDevice):
             directions = np.random.default_rng(settings.seed).standard_normal(shape, np.float32)
             directions /= len(mean) ** 0.5
         started = SupervectorPca(pca.maker, mean.astype(np.float32), scale.astype(np.float32), directions)
-        return replace(state, pca=started)
+        variances = deviation**2 if settings.method == "factor-analysis" else None
+        return replace(state, pca=started, variances=variances)
 
     def objective(self, sums: PcaSums) -> float:
         """The share of the variance that the kept directions explain."""

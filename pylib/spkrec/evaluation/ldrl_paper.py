@@ -66,6 +66,9 @@ _RIVALS = {
         "pretrained_plda",
         *(f"{name}_pretrained" for name in _ON_ANY_VECTORS),
     ),
+    "ldrl_tuned": ("ivector_cosine", "ivector_plda", "ldrl"),
+    "ldrl_tuned_extended": ("extended_cosine", "extended", "ldrl_extended"),
+    "ldrl_tuned_pretrained": ("pretrained_cosine", "pretrained_plda", "ldrl_pretrained"),
 }
 _GRID_RANKS = [100, 200, 300, 400]
 _GRID = {  # Table 3, by the UBM's size

@@ -42,6 +42,7 @@ _COMPARISONS = (
     ("fusion_extended", "best_single", ""),
     ("fusion_extended_with_network", "fusion_extended", "future work"),
     ("fusion_extended_with_network", "pretrained_plda", "future work"),
+    ("extended_factor_analysis", "extended", "future work"),
 )
 _PAPER = "the paper's, on NTIMIT"
 

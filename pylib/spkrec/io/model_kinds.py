@@ -32,9 +32,9 @@ KINDS = {
     "supervector_pca": Kind("embedders.supervector_pca:SupervectorPca", "maker mean scale directions"),
     "pca_settings": Kind(
         "embedders.supervector_pca:PcaSettings",
-        "relevance adapt variance_floor blocks without standardise rank oversampling seed",
+        "relevance adapt variance_floor blocks without standardise rank oversampling seed method?",
     ),
-    "pca_training": Kind("embedders.supervector_pca:PcaTraining", "pca settings"),
+    "pca_training": Kind("embedders.supervector_pca:PcaTraining", "pca settings variances?"),
     "pca_sums": Kind("embedders.supervector_pca:PcaSums", "products captured total utterances"),
     "transform": Kind("backends.transforms:Transform", "dimension layers"),
     "transform_layer": Kind("backends.transforms:Layer", "mean matrix normalise nuisance"),

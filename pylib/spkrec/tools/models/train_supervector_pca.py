@@ -3,6 +3,7 @@
 Examples:
   spkrec train-supervector-pca --rank=400 ubm.mdl scp:stats.scp extended.mdl
   spkrec train-supervector-pca --blocks=standard --standardise=false ubm.mdl scp:stats.scp standard.mdl
+  spkrec train-supervector-pca --method=factor-analysis ubm.mdl scp:stats.scp factors.mdl
 
 The statistics need --order=2. One pass finds the means and deviations, and --iterations more find the
 directions; the objective is the share of the variance that they explain. See also extract-supervectors.
