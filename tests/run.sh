@@ -6,4 +6,4 @@ if [ -d .venv ] || ! command -v spkrec >/dev/null || ! python3 -c 'import hypoth
   utils/setup_venv.sh test
 fi
 . ./path.sh
-exec python3 -m pytest --numprocesses=auto --maxprocesses=8 "$@"
+exec python3 -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal "$@"

@@ -89,7 +89,7 @@ def test_an_embedder_is_one_python_file_and_a_presets_lines(larger_corpus):
     spkrec identify --threshold=-100 moments_work/exp/system my_corpus/enroll/voice001 >answers
     """
     run_example(blocks("bash")[3] + asking, PYTHONPATH=str(Path("pylib").resolve()))
-    assert read_results("moments_work")["trials", "mfcc", "moments_plda", "eer"][0] < 30
+    assert read_results("moments_work")["trials", "mfcc", "moments_plda", "eer"][0] < 20
     assert Path("answers").read_text().count("\tvoice001\t") == 3
 
 
