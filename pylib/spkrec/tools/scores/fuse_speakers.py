@@ -54,6 +54,7 @@ def run(args: Args) -> None:
     with TableWriter(args.wspecifier) as writer:
         for key, scores in zip(closed_set.tests, fused.scores, strict=True):
             writer.write(key, scores)
-    for name, shares in zip(args.rspecifiers, fused.weights.T, strict=True):
-        say(f"weight of {name}: {' '.join(f'{share:.3f}' for share in shares)}")
+    if args.rule == "weighted":
+        for name, shares in zip(args.rspecifiers, fused.weights.T, strict=True):
+            say(f"weight of {name}: {' '.join(f'{share:.3f}' for share in shares)}")
     say(f"done {len(writer)}; left out {closed_set.strangers} tests of speakers who are not enrolled")
