@@ -24,13 +24,21 @@ from spkrec.system.recogniser import Embedded
 from spkrec.system.speakers import Addition, Speaker, SpeakerStore
 
 _SPOOL_BYTES = 1 << 26
-# Below this LLR, a recording is plainly not of the voice that it is enrolled with. Among training speakers,
-# each refuses about one in a hundred clips from another day, when the name has only one clip to go by.
-_PLAINLY_ANOTHER = {"pretrained": -4.0, "trained": -6.0}
-# Under this many frames of speech on either side, the limit falls, by this much at most.
+# With too little speech on either side, the least LLR of one voice falls, by this much at most.
 _AMPLE_FRAMES, _SHORT_MARGIN = 150, 8.0
 # Among more recordings than this, one odd voice hardly moves the model that the others are held to.
 _FEW_RECORDINGS = 16
+
+
+class _VoiceLimit(NamedTuple):
+    """Below `llr`, a recording is plainly another voice, if the name has `frames` of speech to go by."""
+
+    llr: float
+    frames: int
+
+
+# Among training speakers, each refuses under one in a hundred of the same voice's clips from another day.
+_PRETRAINED_LIMIT, _TRAINED_LIMIT = _VoiceLimit(-4.0, 150), _VoiceLimit(-6.0, 500)
 
 
 class Prepared(NamedTuple):
@@ -83,7 +91,7 @@ class Enrollment:
     def __init__(self, listener: Listener, store: SpeakerStore, warn: Callable[[str], object]) -> None:
         self._listener, self._recogniser, self._store, self._warn = listener, listener.recogniser, store, warn
         self._waiting, self._unusable = _Waiting(), 0
-        self._least_llr = _PLAINLY_ANOTHER["pretrained" if listener.loader.is_pretrained else "trained"]
+        self._limit = _PRETRAINED_LIMIT if listener.loader.is_pretrained else _TRAINED_LIMIT
         self.taken = 0  # recordings that the last commit stored
 
     def prepare(self, name: str, label: str, load: Callable[[], Samples]) -> Prepared | SpkrecError:
@@ -119,8 +127,8 @@ class Enrollment:
         return float(llrs_against(self._recogniser, [recording.embedded], model)[0])
 
     def _is_another(self, recording: Prepared, llr: float, other_frames: float) -> bool:
-        shortfall = max(0.0, 1 - min(recording.embedded.frames, other_frames) / _AMPLE_FRAMES)
-        return llr < self._least_llr - _SHORT_MARGIN * shortfall
+        share = min(1, recording.embedded.frames / _AMPLE_FRAMES, other_frames / self._limit.frames)
+        return llr < self._limit.llr - _SHORT_MARGIN * (1 - share)
 
     def _odd_ones(self, recordings: list[Prepared]) -> dict[int, float]:
         """The LLRs of those that are plainly unlike the rest. Of two that differ, neither can be trusted."""
