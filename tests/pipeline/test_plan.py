@@ -1,5 +1,7 @@
 """A preset and the options, as the lists and config files that the stages read."""
 
+from pathlib import Path
+
 import pytest
 
 from spkrec.pipeline.corpus_facts import CorpusFacts
@@ -42,3 +44,11 @@ def test_classifiers_and_gmm_ubm_join_no_fusion():
     files = planned("ivector", systems="elm,gmm_ubm,ivector_plda,ldrl", fuse=True)
     assert files["fusions"] == ["exp exp/mfcc/ivector_plda exp/mfcc/ldrl"]
     assert len(files["verified"]) == 5
+
+
+def test_a_presets_settings_for_one_network_reach_no_other():
+    networks = ("xvectors", "vae", "clstm", "uai")
+    for changed in networks:
+        Path("own.toml").write_text(f"[embedder.{changed}]\ntrain = {{ batch_size = 8 }}\n")
+        embedders = load_preset("own.toml").embedders
+        assert [name for name in networks if "batch_size" in embedders[name].train] == [changed]
