@@ -16,6 +16,7 @@ from spkrec.system import speakers
 @pytest.mark.parametrize("page", ["README.md", "docs/system.md"])
 def test_the_examples_in_the_docs_run(system, clips, capsys, page):
     Path("my_work/exp").mkdir(parents=True)
+    shutil.copytree(system, "team")
     shutil.move(system, "my_work/exp/system")
     for name, path in zip(("monday.wav", "tuesday.wav"), clips(0), strict=False):
         shutil.copy(path, name)
