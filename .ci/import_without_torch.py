@@ -8,10 +8,9 @@ from pathlib import Path
 import spkrec
 
 NEED_TORCH = (
-    "embedders/neural/trainer",
-    "embedders/neural/xvector_module",
+    *(f"embedders/neural/{name}" for name in ("clstm", "layers", "trainer", "uai", "vae", "xvector_module")),
+    "pipeline/network_training",
     "pipeline/rounds",
-    "pipeline/xvector_training",
 )
 
 if find_spec("torch"):

@@ -252,9 +252,15 @@ BRANCH, RECORDING = "trained/exp/rcc", "ten minutes at 44.1 kHz in stereo"
 SYSTEM = [
     Case(
         "one of `best`'s five",
-        f"spkrec pack-branch --config={BRANCH}/front_end.conf {BRANCH}/ubm.mdl {BRANCH}/*/backend.mdl out/a",
+        f"spkrec pack-branch {BRANCH}/ubm.mdl {BRANCH}/*/backend.mdl out/a",
     ),
     Case("`best`", "spkrec pack-system trained/exp/calibration.mdl trained/exp/*/*/branch.mdl out/a"),
+    Case(
+        "769 tests",
+        "spkrec measure-answers trained/exp/calibration.mdl trained/data/{enroll,test} out/a"
+        " a/b=scp:trained/exp/speakers.scp",
+    ),
+    Case("`best`, twice", "spkrec compare-runs trained trained"),
     Case(RECORDING, "cp -R crowd out/a && spkrec enroll --force out/a Bob stereo/0.wav"),
     Case("769 clips", "cp -R trained/exp/system out/a && spkrec enroll-speakers out/a corpus/test"),
     Case("the default network", "spkrec create out/a"),
