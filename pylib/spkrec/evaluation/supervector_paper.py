@@ -104,13 +104,20 @@ def _with_references(errors: Errors) -> Errors:
     return known
 
 
+def _gains(errors: Errors, system: str, base: str, features: list[str]) -> dict[str, Estimate | None]:
+    """On the features that a claim is about, or on all if it names none."""
+    known = _with_references(errors)
+    chosen = {name: own if name in features or not features else {} for name, own in known.items()}
+    return _by_feature(fewer_errors, chosen, system, base)
+
+
 def claim_rows(errors: Errors) -> Rows:
     """How many per cent fewer errors one system makes than another, averaged over the features."""
-    rows, errors = [["system", "against", "fewer errors (%)", _PAPER, "fewer"]], _with_references(errors)
+    rows = [["system", "against", "fewer errors (%)", _PAPER, "verdict"]]
     for system, base, paper, *features in _COMPARISONS:
-        chosen = {feature: own for feature, own in errors.items() if feature in features or not features}
-        if mean := _by_feature(fewer_errors, chosen, system, base)["mean"]:
-            against = f"{base}, with {', '.join(map(_label, chosen))}" if features else base
+        if mean := _gains(errors, system, base, features)["mean"]:
+            named = ", ".join(_label(name) for name in features if name in errors)
+            against = f"{base}, with {named}" if named else base
             rows.append([system, against, as_text(mean, 1), paper or "-", verdict(mean)])
     return rows
 
@@ -128,11 +135,10 @@ def _claims(errors: Errors) -> Section:
         "tells standardising from extending. extended_small is the extended pitch vector reduced to the "
         "size of the standard one. best_single is the best of a fusion's parts on these tests."
     )
-    known = _with_references(errors)
     each = {
         f"{system} against {base}": row
-        for system, base, *_ in _COMPARISONS
-        if (row := _by_feature(fewer_errors, known, system, base))["mean"]
+        for system, base, _, *features in _COMPARISONS
+        if (row := _gains(errors, system, base, features))["mean"]
     }
     tables = [
         claim_rows(errors),
