@@ -210,3 +210,16 @@ def test_speech_alone_and_clock_times():
     assert list(alone("ann", turns)) == [(0, 2), (5, 10)]
     assert list(alone("eve", turns)) == []
     assert [clock(59.96), clock(3723.44), clock(65, 0)] == ["1:00.0", "1:02:03.4", "1:05"]
+
+
+def test_the_real_networks_part_two_readers_and_hear_no_speech_in_a_melody(networks, shared):
+    paths = sorted((shared / "speech/train-clean-100").glob("*.opus"), key=lambda path: path.stat().st_size)
+    first, second = (soundfile.read(path, 9 * RATE)[0][RATE:] for path in paths[-2:])
+    system = System()
+    found = system.diarize(np.concatenate([first[: 4 * RATE], second, first[4 * RATE :]]) / 50, rate=RATE)
+    reference = [Turn(0, 4, "first"), Turn(4, 12, "second"), Turn(12, 16, "first")]
+    rates = diarization_errors(reference, found.turns)[0].rates()
+    assert len(found.speakers) == 2 and rates["confusion"] < 1 and rates["missed"] < 20
+    pitches = 220 * 2 ** (np.random.default_rng(0).integers(0, 13, 40).repeat(4000) / 12)
+    phases = 2 * np.pi * np.cumsum(pitches) / RATE
+    assert not system.diarize(sum(np.sin(k * phases) / (9 * k) for k in range(1, 6)), rate=RATE).turns
