@@ -87,3 +87,9 @@ def test_a_created_system_names_readers_and_hears_no_speech_in_other_sounds(netw
     }
     for kind, outcome in zip(sounds, system.answers(list(sounds.values()), rate=16000), strict=True):
         assert isinstance(outcome, NoSpeechError), kind
+
+
+def test_a_very_quiet_recording_is_heard_as_the_same_voice(networks, readers):
+    clip = readers[0][0]
+    quiet = (clip * (150 / np.abs(clip).max())).astype(np.int16)
+    assert System().compare(clip, quiet, rate=16000).same

@@ -6,30 +6,19 @@ import numpy as np
 
 from spkrec.diarization.windows import joined, speech_regions
 from spkrec.embedders.onnx_embedder import OnnxEmbedder
-from spkrec.features.network_front_end import NetworkFrontEnd
-from spkrec.features.pieces import PIECE_SAMPLES, Piece, Samples, pieces
+from spkrec.features.network_front_end import NetworkFrontEnd, gain_for_detection
+from spkrec.features.pieces import Piece, Samples, pieces
 from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
 from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.threads import ordered_map
 
 _WINDOWS_PER_TASK = 16
 _PIECE_STEPS, _MARGIN_STEPS = 448, 32
-# The loudest steps of a usual recording are 20 dB below the 16-bit scale's top.
-_USUAL_LEVEL, _MOST_GAIN = 3277, 100
-
-
-def _gain(samples: Samples) -> float:
-    """What brings a quiet recording up to a usual level. The detector misses most speech 30 dB below it."""
-    levels = [np.zeros(1)]
-    for span in spans(len(samples) // STEP_SAMPLES * STEP_SAMPLES, PIECE_SAMPLES):
-        levels.append(samples[span].reshape(-1, STEP_SAMPLES).std(axis=1, dtype=np.float32))
-    loud = float(np.percentile(np.concatenate(levels), 99))
-    return max(1.0, _USUAL_LEVEL / max(loud, _USUAL_LEVEL / _MOST_GAIN))
 
 
 def detect_speech(samples: Samples, detector: SpeechDetector) -> Array:
     """Regions of speech, as rows of (start, end) in seconds."""
-    gain = np.float32(_gain(samples))
+    gain = np.float32(gain_for_detection(samples))
 
     def probabilities(piece: Piece) -> Array:
         (heard,) = detector.probabilities([gain * samples[piece.padded]])

@@ -12,7 +12,7 @@ from spkrec.features.pieces import PIECE_SAMPLES, Samples, in_pieces, is_long, j
 from spkrec.features.spectrum import EPSILON, WINDOWS, Frames, SpectrumSettings
 from spkrec.features.speech_detector import RATE, STEP_SAMPLES, SpeechDetector
 from spkrec.features.steady_frames import steady_frames
-from spkrec.numerics.arrays import Array
+from spkrec.numerics.arrays import Array, spans
 from spkrec.numerics.threads import ordered_map
 
 LEAST_SPEECH_SECONDS = 0.15
@@ -22,6 +22,24 @@ _SURELY_SPEECH, _STILL_SPEECH = 0.5, 0.2
 # The onset of a musical note can pass for speech for a step or three.
 _LEAST_SURE_STEPS = 4
 _FULL_SCALE = 32768
+# The loudest steps of a usual recording are 20 dB below the 16-bit scale's top.
+_USUAL_LEVEL, _MOST_GAIN = 3277, 100
+# A clip that needs less than this is heard well as it is.
+_LEAST_GAIN = 8
+
+
+def gain_for_detection(samples: Samples) -> float:
+    """What brings a quiet recording up to a usual level. The detector misses most speech 30 dB below it."""
+    levels = [np.zeros(1)]
+    for span in spans(len(samples) // STEP_SAMPLES * STEP_SAMPLES, PIECE_SAMPLES):
+        levels.append(samples[span].reshape(-1, STEP_SAMPLES).std(axis=1, dtype=np.float32))
+    loud = float(np.percentile(np.concatenate(levels), 99))
+    return max(1.0, _USUAL_LEVEL / max(loud, _USUAL_LEVEL / _MOST_GAIN))
+
+
+def _audible(samples: Samples) -> Samples:
+    gain = gain_for_detection(samples)
+    return np.float32(gain) * samples[:] if gain >= _LEAST_GAIN else samples
 
 
 def speech_steps(probabilities: Array, least_sure_steps: int = 1) -> Array:
@@ -85,8 +103,8 @@ class NetworkFrontEnd:
         every = list(map(self.filter_banks, utterances))
         if self.detector is None:
             return every
-        speech = []
-        for (values, log_energy), chances in zip(every, self.detector.probabilities(utterances), strict=True):
+        speech, heard = [], self.detector.probabilities(list(map(_audible, utterances)))
+        for (values, log_energy), chances in zip(every, heard, strict=True):
             is_kept = self.speech_frames(chances, len(values)) & ~steady_frames(values)
             speech.append(Frames(values[is_kept], log_energy[is_kept]))
         return speech
