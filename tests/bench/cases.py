@@ -263,6 +263,7 @@ SYSTEM = [
     Case("`best`, twice", "spkrec compare-runs trained trained"),
     Case(RECORDING, "cp -R crowd out/a && spkrec enroll --force out/a Bob stereo/0.wav"),
     Case("769 clips", "cp -R trained/exp/system out/a && spkrec enroll-speakers out/a corpus/test"),
+    Case("the FLAC clips' speakers", "cp -R trained/exp/system out/a && spkrec recalibrate out/a flac"),
     Case("the default network", "spkrec create out/a"),
     Case("two clips, by the default network", 'spkrec compare $(find flac -name "*.flac" | head -2)'),
     Case("1,200 FLAC clips, by the default network", "spkrec embed flac out/a.npz"),

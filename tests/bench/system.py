@@ -66,7 +66,7 @@ def time_answers(folder, clips):
 
 def add_random_speakers(folder, count, clip):
     """Only their number matters to the time."""
-    recogniser, store, _ = open_system(str(folder))
+    recogniser, store, *_ = open_system(str(folder))
     random, size = (
         np.random.default_rng(0),
         len(recogniser.contribution(recogniser.embed(soundfile.read(clip, dtype="int16")[0]))),

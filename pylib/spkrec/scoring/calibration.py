@@ -7,7 +7,7 @@ import numpy as np
 from spkrec.backends.ready import load_ready
 from spkrec.errors import require
 from spkrec.numerics.arrays import Array
-from spkrec.scoring.open_set import USUAL_STRANGERS, Strangers
+from spkrec.scoring.open_set import USUAL_STRANGERS, Strangers, discount_for
 from spkrec.scoring.trials import LOST_SCORE
 from spkrec.settings import Settings, setting
 
@@ -37,6 +37,15 @@ class Calibration:
         require(len(scores) == count, f"the calibration is for {count} systems' scores, not {len(scores)}")
         llrs = np.tensordot(self.weights, scores, 1) + self.offset
         return np.where(scores.min(axis=0) > LOST_SCORE, llrs, LOST_SCORE)
+
+    def allowing_for(self, found: Strangers) -> "Calibration":
+        """With the discount built in that strangers call for, who were `found` to score so."""
+        usual = self.strangers.mean
+        discount = discount_for(self.strangers, np.array([found.mean]), np.array([found.deviation]))
+        lift, spread = float(discount.lift[0]), float(discount.spread[0])
+        return replace(
+            self, weights=self.weights / spread, offset=usual + (self.offset - usual - lift) / spread
+        )
 
 
 def _minimise(design: Array, wanted: Array, shares: Array, shift: float, penalty: Array) -> Array:

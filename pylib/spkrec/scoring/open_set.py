@@ -6,7 +6,7 @@ what they have gained is taken from the match too.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -24,8 +24,9 @@ _LIFT_GAIN = 1.1
 _PRIOR_RIVALS = 3
 # Among many enrolled, the few who share the test's channel show in the LLR of this rank.
 _CROWD_RANK, _LEAST_CROWD, _CROWD_ALLOWANCE = 6, 24, 0.75
-# Decoys show about half of a lift, and a true speaker's decoys keep a little of the voice.
-_DECOY_GAIN, _DECOY_ALLOWANCE = 2.0, 0.6
+# Decoys show about half of a lift, and a true speaker's decoys keep a little of the voice. The allowance
+# for that, in deviations, falls as more speakers give a stranger more chances.
+_DECOY_GAIN, _DECOY_ALLOWANCE = 2.0, 0.75
 _LEAST_DEVIATION, _LEAST_SPREAD = 1.0, 0.7
 # Several voices: this share of the pieces speaks against the match, this many deviations below the rest.
 _OTHER_VOICE_SHARE, _OTHER_VOICE_GAP = 0.25, 3.0
@@ -43,7 +44,8 @@ class Strangers:
     ceiling: float | None = None
 
     def __post_init__(self) -> None:
-        require(self.deviation > 0, "the deviation of its strangers' ratios is not positive")
+        is_sound = math.isfinite(self.mean) and 0 < self.deviation < math.inf
+        require(is_sound, "the mean or the deviation of its strangers' ratios is damaged")
         require(self.ceiling is None or self.ceiling > self.mean, "its strangers score above its ceiling")
 
     @classmethod
@@ -93,6 +95,15 @@ class Discount:
         return np.minimum(llrs, discounted)
 
 
+def discount_for(strangers: Strangers, level: Array, deviation: Array) -> Discount:
+    """For tests whose strangers have these means and deviations."""
+    lift = (level - strangers.mean).clip(0)
+    if strangers.ceiling is None:
+        return Discount(strangers, _LIFT_GAIN * lift, (deviation / strangers.deviation).clip(1))
+    # What all the unit vectors share leaves that much less of their length for the voices.
+    return Discount(strangers, lift, (1 - lift / (strangers.ceiling - strangers.mean)).clip(_LEAST_SPREAD))
+
+
 def find_discount(llrs: Array, strangers: Strangers, decoy_llrs: Array | None = None) -> Discount:
     """From the LLRs (tests, enrolled), and each test's decoys' mean LLR for its match, if it has decoys."""
     rivals = _rivals(llrs)
@@ -102,16 +113,13 @@ def find_discount(llrs: Array, strangers: Strangers, decoy_llrs: Array | None = 
     deviation = np.sqrt((scatter + _PRIOR_RIVALS * variance) / (max(count - 1, 0) + _PRIOR_RIVALS))
     if count >= _LEAST_CROWD:
         level = _with_crowd(llrs, level, deviation)
-    lift = (level - usual).clip(0)
-    if strangers.ceiling is not None:
-        # What all the unit vectors share leaves that much less of their length for the voices.
-        return Discount(strangers, lift, (1 - lift / (strangers.ceiling - usual)).clip(_LEAST_SPREAD))
-    lift *= _LIFT_GAIN
-    if decoy_llrs is not None:
-        shown = _DECOY_GAIN * (decoy_llrs - usual - _DECOY_ALLOWANCE * strangers.deviation).clip(0)
-        share = min(1, count / (ENOUGH_ENROLLED - 1))
-        lift = share * lift + (1 - share) * shown
-    return Discount(strangers, lift, (deviation / strangers.deviation).clip(1))
+    discount = discount_for(strangers, level, deviation)
+    if decoy_llrs is None:
+        return discount
+    allowance = _DECOY_ALLOWANCE * strangers.deviation / math.sqrt(llrs.shape[1])
+    shown = _DECOY_GAIN * (decoy_llrs - usual - allowance).clip(0)
+    share = min(1, count / (ENOUGH_ENROLLED - 1))
+    return replace(discount, lift=share * discount.lift + (1 - share) * shown)
 
 
 def discounted_llrs(llrs: Array, strangers: Strangers) -> Array:

@@ -18,15 +18,16 @@ from spkrec.io.samples import stretch
 from spkrec.limits import named
 from spkrec.numerics.arrays import Array
 from spkrec.numerics.threads import batched, ordered_map
-from spkrec.scoring.open_set import ENOUGH_ENROLLED
+from spkrec.scoring.open_set import ENOUGH_ENROLLED, Strangers
 from spkrec.system.audio_loader import AudioLoader
 from spkrec.system.audio_sources import Audio, Clips, is_folder, is_several, labelled, naming, path_of
 from spkrec.system.decision import Comparison, Decision, Match, compare, decide
 from spkrec.system.diarization import Conversation, Diarization, Progress, group_clips
 from spkrec.system.enrollment import Enrollment
-from spkrec.system.folder import open_system, require_unused, write_system
+from spkrec.system.folder import open_system, require_unused, write_strangers, write_system
 from spkrec.system.listener import Listener, raising
 from spkrec.system.names import checked_name
+from spkrec.system.recalibration import measure_strangers
 from spkrec.system.recogniser import Embedded, Recogniser
 from spkrec.system.speakers import Enrolled, Speaker, SpeakerStore
 
@@ -74,10 +75,20 @@ class System:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self._folder = None if folder is None else os.fspath(folder)
         self._speakers: SpeakerStore | None
-        self._recogniser, self._speakers, channel = (
-            (_pretrained(DEFAULT_NETWORK), None, -1) if self._folder is None else open_system(self._folder)
+        self._as_made, self._speakers, channel, strangers = (
+            (_pretrained(DEFAULT_NETWORK), None, -1, None)
+            if self._folder is None
+            else open_system(self._folder)
         )
-        self._loader = AudioLoader.for_front_ends(self._recogniser.front_ends, channel)
+        self._loader = AudioLoader.for_front_ends(self._as_made.front_ends, channel)
+        self._allow_for(strangers)
+
+    def _allow_for(self, strangers: Strangers | None) -> None:
+        self._recogniser = self._as_made
+        if strangers and (calibration := self._as_made.calibration):
+            self._recogniser = dataclasses.replace(
+                self._as_made, calibration=calibration.allowing_for(strangers)
+            )
         self.listener = Listener(self._loader, self._recogniser)
 
     @classmethod
@@ -244,6 +255,26 @@ class System:
         )
         one, other = map(raising, self.test_listener(1).embed_each(labelled([first, second]), rate, channel))
         return compare(self._recogniser, one, other, threshold)
+
+    def recalibrate(
+        self,
+        people: str | os.PathLike[str] | None,
+        *,
+        channel: int | None = None,
+        warn: Callable[[str], object] = warnings.warn,
+    ) -> float:
+        """Allow for how strangers score in your own audio, from a folder with a folder or file for each.
+
+        None undoes it. It gives their mean LLR's lift over the first calibration's strangers, or 0.
+        """
+        self.require_calibrated()
+        require(self._folder, "a recalibration needs a folder to be kept in; see System.create")
+        assert self._folder and self._as_made.calibration
+        listener = Listener(self._loader, self._as_made)
+        found = None if people is None else measure_strangers(listener, os.fspath(people), channel, warn)
+        write_strangers(self._folder, found)
+        self._allow_for(found)
+        return max(0.0, found.mean - self._as_made.calibration.strangers.mean) if found else 0.0
 
     def embeddings(
         self, audio: Clips, *, rate: int | None = None, channel: int | None = None

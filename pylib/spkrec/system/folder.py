@@ -16,6 +16,7 @@ from spkrec.io.files import open_file
 from spkrec.io.models import GRAPH_NAME, checksum_of, graph_names, read_model, save_model
 from spkrec.io.overwriting import in_place
 from spkrec.io.text import write_lines
+from spkrec.scoring.open_set import Strangers
 from spkrec.system.recogniser import Recogniser
 from spkrec.system.speakers import SpeakerStore
 
@@ -27,6 +28,7 @@ class OpenedSystem(NamedTuple):
     recogniser: Recogniser
     store: SpeakerStore
     channel: int
+    strangers: Strangers | None  # how the user's own scored, if it has been recalibrated
 
 
 def _inside(folder: str, name: str) -> str:
@@ -61,12 +63,15 @@ def open_system(folder: str) -> OpenedSystem:
     with _manifest(folder) as manifest:
         entries = [manifest, manifest["next"]] if "next" in manifest else [manifest]
         channels = {int(entry["checksum"]): int(entry.get("channel", -1)) for entry in reversed(entries)}
+        found = manifest.get("strangers")
+        strangers = Strangers(float(found["mean"]), float(found["deviation"])) if found else None
     require(os.path.isfile(path), f"{folder}: damaged: it lacks {_MODELS}")
     recogniser, header = read_model(path)
     is_own = isinstance(recogniser, Recogniser) and header["checksum"] in channels
     require(is_own, f"{folder}: damaged: {_MODELS} is not the one that {_MANIFEST} describes")
     checksum = header["checksum"]
-    return OpenedSystem(recogniser, SpeakerStore(_inside(folder, _SPEAKERS), checksum), channels[checksum])
+    store = SpeakerStore(_inside(folder, _SPEAKERS), checksum)
+    return OpenedSystem(recogniser, store, channels[checksum], strangers)
 
 
 def require_unused(folder: str) -> None:
@@ -81,6 +86,16 @@ def require_unused(folder: str) -> None:
 
 def _write_manifest(folder: str, manifest: dict[str, Any]) -> None:
     write_lines(_inside(folder, _MANIFEST), [json.dumps(manifest, indent=2)])
+
+
+def write_strangers(folder: str, strangers: Strangers | None) -> None:
+    """A recalibration, or none. system.mdl stays as it is, since the speakers belong to its checksum."""
+    with in_place():
+        with _manifest(folder) as manifest:
+            manifest.pop("strangers", None)
+        if strangers:
+            manifest["strangers"] = {"mean": strangers.mean, "deviation": strangers.deviation}
+        _write_manifest(folder, manifest)
 
 
 def _described(recogniser: Recogniser, checksum: int, channel: int) -> dict[str, Any]:
