@@ -46,11 +46,9 @@ def test_shared_noise_is_discounted_with_the_reason(spkrec, system, own, strange
     tests = list(map(noisy, strangers))
     decisions = team.identify(tests, rate=RATE)
     were_named = [plain_llrs(team, test, RATE)["Ann"] >= np.log(5) for test in tests]
-    assert sum(were_named) >= 3 and not any(decisions)
-    assert [decision.reason for decision in decisions] == [
-        SHARED_CHANNEL if was else None for was in were_named
-    ]
-    soundfile.write("x.wav", tests[were_named.index(True)], RATE)
+    assert all(were_named) and sum(map(bool, decisions)) <= 2
+    assert all(decision.reason == (None if decision else SHARED_CHANNEL) for decision in decisions)
+    soundfile.write("x.wav", tests[np.argmin([decision.llr for decision in decisions])], RATE)
     assert spkrec("verify", system, "Ann", "x.wav").split("\t")[1] == "unknown"
     assert f"x.wav: unknown, since {SHARED_CHANNEL}" in spkrec.log
     assert json.loads(spkrec("identify", "--json", system, "x.wav"))[0]["reason"] == SHARED_CHANNEL

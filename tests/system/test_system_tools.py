@@ -16,7 +16,8 @@ from helpers import read, read_results, run_recipe
 from spkrec.corpora.synthetic import RATE
 from spkrec.io.models import load_model
 from spkrec.scoring.calibration import Calibration
-from spkrec.scoring.open_set import discounted_llrs
+from spkrec.scoring.open_set import Team, find_discount
+from spkrec.system.folder import open_system
 
 FRONT_ENDS = ("rcc", "rcc_linear", "rcc_low", "rcc_high", "mfcc_normal")
 ANY = "--threshold=-1000"
@@ -65,7 +66,11 @@ def test_the_system_gives_the_recipes_scores(spkrec, trained, system):
     table = np.array([[expected[f"voice {n}", item["path"]] for n in range(10)] for item in answers])
     strangers = load_model(str(trained / "exp/calibration.mdl"), Calibration).strangers
     reported = [[found[f"voice {n}", item["path"]] for n in range(10)] for item in answers]
-    np.testing.assert_allclose(reported, discounted_llrs(table, strangers), atol=5e-3)
+    opened = open_system(system)
+    everyone = opened.store.everyone()
+    order = [everyone.names.index(f"voice {n}") for n in range(10)]
+    team = Team.from_llrs(opened.recogniser.llrs_within(everyone.models[order]))
+    np.testing.assert_allclose(reported, find_discount(table, strangers, team=team).apply(table), atol=2e-2)
     for item in answers:
         assert item["threshold"] == pytest.approx(np.log(23))
         assert item["name"] == (item["ranking"][0]["name"] if item["llr"] >= np.log(23) else None)

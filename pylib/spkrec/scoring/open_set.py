@@ -8,6 +8,7 @@ what they have gained is taken from the match too.
 import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +19,17 @@ from spkrec.scoring.trials import LOST_SCORE
 # With fewer speakers enrolled than this, a trained system adds decoys to the rivals.
 ENOUGH_ENROLLED = 10
 
-# A channel also favours some voices over others, so a little more than its mean lift is taken off.
-_LIFT_GAIN = 1.1
-# The calibration's deviation counts for as much as this many rivals'.
-_PRIOR_RIVALS = 3
+# So many enrolled speakers are also scored against each other.
+TEAM_SIZES = range(5, 65)
+
+# A channel also favours like voices, so its lift is taken off with this margin, in the rivals' deviations.
+_MARGIN = 1.25
+# In deviations: a lift up to the first may be chance, and from the second all of it counts.
+_DOUBTFUL_LIFTS = 0.5, 1.25
+# Two models meet with more audio than a test and a model do, so this share of what they show carries over.
+_TEAM_SHARE = 0.5
+# The calibration's deviation counts for as much as this many rivals' LLRs.
+_PRIOR_RIVALS = 2
 # Among many enrolled, the few who share the test's channel show in the LLR of this rank.
 _CROWD_RANK, _LEAST_CROWD, _CROWD_ALLOWANCE = 6, 24, 0.75
 # Decoys show about half of a lift, and a true speaker's decoys keep a little of the voice. The allowance
@@ -95,25 +103,63 @@ class Discount:
         return np.minimum(llrs, discounted)
 
 
-def discount_for(strangers: Strangers, level: Array, deviation: Array) -> Discount:
+def discount_for(
+    strangers: Strangers, level: Array, deviation: Array, team_level: float = -math.inf
+) -> Discount:
     """For tests whose strangers have these means and deviations."""
     lift = (level - strangers.mean).clip(0)
-    if strangers.ceiling is None:
-        return Discount(strangers, _LIFT_GAIN * lift, (deviation / strangers.deviation).clip(1))
-    # What all the unit vectors share leaves that much less of their length for the voices.
-    return Discount(strangers, lift, (1 - lift / (strangers.ceiling - strangers.mean)).clip(_LEAST_SPREAD))
+    if strangers.ceiling is not None:
+        # What all the unit vectors share leaves that much less of their length for the voices.
+        room = 1 - lift / (strangers.ceiling - strangers.mean)
+        return Discount(strangers, lift, room.clip(_LEAST_SPREAD))
+    spread = (deviation / strangers.deviation).clip(1)
+    # Long audio shows more in the spread than in the lift.
+    evidence = np.maximum(lift, team_level - strangers.mean) / strangers.deviation + 2 * (spread - 1)
+    certainty = np.interp(evidence, _DOUBTFUL_LIFTS, (0, 1))
+    return Discount(strangers, certainty * (lift + _MARGIN * deviation), spread)
 
 
-def find_discount(llrs: Array, strangers: Strangers, decoy_llrs: Array | None = None) -> Discount:
-    """From the LLRs (tests, enrolled), and each test's decoys' mean LLR for its match, if it has decoys."""
-    rivals = _rivals(llrs)
-    count, usual, variance = rivals.shape[1], strangers.mean, strangers.deviation**2
+class Team(NamedTuple):
+    """How the enrolled score for each other: those with the most of a shared channel attract every test."""
+
+    level: float
+    offsets: Array  # what each adds to any test's LLR
+    variance: float  # of a test's LLRs, apart from those
+
+    @classmethod
+    def from_llrs(cls, llrs: Array) -> "Team":
+        """From (enrolled, enrolled). Each one's closest may be the same person, and is left out."""
+        others = llrs.astype(float)
+        np.fill_diagonal(others, np.nan)
+        others[np.arange(len(llrs)), np.nanargmax(others, axis=1)] = np.nan
+        level = float(np.nanmean(others))
+        offsets = np.nanmean(others, axis=1) - level
+        variance = float(np.nanvar(others - offsets - offsets[:, None]))
+        return cls(level, _TEAM_SHARE * offsets, _TEAM_SHARE * variance)
+
+
+def find_discount(
+    llrs: Array,
+    strangers: Strangers,
+    decoy_llrs: Array | None = None,
+    team: Team | None = None,
+    matches: Array | None = None,
+) -> Discount:
+    """From the LLRs (tests, enrolled), and each test's decoys' mean LLR for its match, if it has decoys.
+
+    A test's match is its best speaker, unless `matches` gives others.
+    """
+    rivals = _rivals(llrs - team.offsets if team else llrs)
+    count, usual = rivals.shape[1], strangers.mean
     level = rivals.mean(axis=1) if count else np.full(len(llrs), usual)
     scatter = np.square(rivals - level[:, None]).sum(axis=1)
-    deviation = np.sqrt((scatter + _PRIOR_RIVALS * variance) / (max(count - 1, 0) + _PRIOR_RIVALS))
+    prior, weight = (team.variance, count - 1) if team else (strangers.deviation**2, _PRIOR_RIVALS)
+    deviation = np.sqrt((scatter + weight * prior) / (max(count - 1, 0) + weight)).clip(_LEAST_DEVIATION)
     if count >= _LEAST_CROWD:
         level = _with_crowd(llrs, level, deviation)
-    discount = discount_for(strangers, level, deviation)
+    if team:
+        level = level + team.offsets[llrs.argmax(axis=1) if matches is None else matches]
+    discount = discount_for(strangers, level, deviation, team.level if team else -math.inf)
     if decoy_llrs is None:
         return discount
     allowance = _DECOY_ALLOWANCE * strangers.deviation / math.sqrt(llrs.shape[1])
@@ -125,7 +171,7 @@ def find_discount(llrs: Array, strangers: Strangers, decoy_llrs: Array | None = 
 def discounted_llrs(llrs: Array, strangers: Strangers) -> Array:
     """A system's answers for a table of calibrated LLRs (tests, enrolled), as far as a table can give them.
 
-    Decoys and the check for several voices need the audio. Lost speakers and lost tests stay lost.
+    Decoys, pieces and a `Team` need more than that. Lost speakers and lost tests stay lost.
     """
     is_kept = llrs > LOST_SCORE
     tests, speakers = is_kept.any(axis=1), is_kept.any(axis=0)

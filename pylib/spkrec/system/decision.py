@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.numerics.arrays import Array
-from spkrec.scoring.open_set import default_threshold, find_discount, other_voice
+from spkrec.scoring.open_set import TEAM_SIZES, Team, default_threshold, find_discount, other_voice
 from spkrec.system.recogniser import Embedded, Recogniser
 from spkrec.system.speakers import Enrolled
 
@@ -63,7 +63,7 @@ def _best(llrs: Array, top: int) -> Array:
 
 
 def _discounted(
-    recogniser: Recogniser, test: Embedded, llrs: Array, rows: Array, match: Array
+    recogniser: Recogniser, test: Embedded, llrs: Array, rows: Array, match: Array, team: Team | None = None
 ) -> tuple[Array, bool]:
     """The LLRs of those rows, whose first has the model `match`; and whether the test has two voices."""
     assert recogniser.calibration
@@ -71,7 +71,8 @@ def _discounted(
     parts = [*test.decoys, *test.pieces]
     part_llrs = llrs_against(recogniser, parts, match) if parts else np.empty(0)
     decoy_llrs, piece_llrs = np.split(part_llrs, [len(test.decoys)])
-    discount = find_discount(llrs[None], strangers, decoy_llrs.mean(keepdims=True) if test.decoys else None)
+    decoy_level = decoy_llrs.mean(keepdims=True) if test.decoys else None
+    discount = find_discount(llrs[None], strangers, decoy_level, team, rows[:1])
     (ranked,) = discount.apply(llrs[None, rows])
     other = other_voice(piece_llrs - discount.lift, strangers)
     if other is None or other >= ranked[0]:
@@ -96,10 +97,12 @@ def decide(
     """Identify each test, or verify the speaker in the row `claimed`. The others are then only rivals."""
     if threshold is None:
         threshold = default_threshold(len(enrolled.names) if claimed is None else 1)
+    within = recogniser.llrs_within(enrolled.models) if len(enrolled.names) in TEAM_SIZES else None
+    team = None if within is None else Team.from_llrs(within)
     decisions = []
     for test, llrs in zip(tests, recogniser.llrs(tests, enrolled.models), strict=True):
         rows = _best(llrs, top) if claimed is None else np.array([claimed])
-        ranked, has_two_voices = _discounted(recogniser, test, llrs, rows, enrolled.models[rows[0]])
+        ranked, has_two_voices = _discounted(recogniser, test, llrs, rows, enrolled.models[rows[0]], team)
         ranking = tuple(Match(enrolled.names[row], float(llr)) for row, llr in zip(rows, ranked, strict=True))
         name, llr = ranking[0]
         reason = _reason(llrs[rows[0]], llr, threshold, has_two_voices)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrec.backends.back_end import BackEnd
+from spkrec.backends.cosine import Cosine
 from spkrec.backends.labelled import LabelledEmbeddings
 from spkrec.embedders.embedder import Embedder
 from spkrec.errors import require
@@ -121,6 +122,17 @@ class Recogniser:
         ends = np.cumsum([item.back_end.transform.output_dimension for item in self.branches])
         parts = zip(self.branches, np.split(total, ends[:-1]), strict=True)
         return np.hstack([branch.model(part, count) for branch, part in parts])
+
+    def llrs_within(self, models: Array) -> Array | None:
+        """(speakers, speakers), where every scorer takes a model for a test, as a cosine does."""
+        assert self.calibration
+        if not all(isinstance(item.back_end.scorer, Cosine) for item in self.branches):
+            return None
+        # A row ends with its two moments against the cohort.
+        ends = np.cumsum([item.back_end.transform.output_dimension + 2 for item in self.branches])
+        return self.calibration.apply(
+            np.array([compare(part, part) for part in np.split(models, ends[:-1], axis=1)])
+        )
 
     def llrs(self, tests: Sequence[Embedded], models: Array) -> Array:
         """(tests, speakers), for speakers' models as rows."""

@@ -4,8 +4,8 @@ Example:
   spkrec measure-answers calibration.mdl data/enroll data/test out.json all/fusion=scp:llr.scp
 
 Each test goes through the open-set decision twice: with everyone enrolled, and with its own speaker left out,
-as a stranger. With ten speakers or fewer the decision also needs the audio, so --system hears up to 500
-tests. See also calibrate-speakers and report.
+as a stranger. With 20 speakers or fewer, --system hears up to 500 tests. With more, the table of ratios stands
+in, without the enrolled speakers' scores for each other. See also calibrate-speakers and report.
 """
 
 import numpy as np
@@ -21,12 +21,12 @@ from spkrec.io.vectors import listed_entries, stack_vectors
 from spkrec.numerics.arrays import Array, positions, spread
 from spkrec.numerics.threads import batched
 from spkrec.scoring.calibration import Calibration
-from spkrec.scoring.open_set import ENOUGH_ENROLLED, Strangers
+from spkrec.scoring.open_set import Strangers
 from spkrec.tools.common.options import Args, Parser
 from spkrec.tools.common.scoring_tools import add_systems, named_systems
 
 _BLOCK_SCORES = 1 << 20
-_MOST_HEARD = 500
+_MOST_HEARD, _MOST_SPEAKERS_HEARD = 500, 20
 
 
 def configure(parser: Parser) -> None:
@@ -54,7 +54,7 @@ def run(args: Args) -> None:
     ((feature, name, rspecifier),) = named_systems(args)
     enroll, test = read_data(args.enroll), read_data(args.test)
     speakers, tests = sorted(set(enroll.speaker_of.values())), sorted(test.speaker_of)
-    is_heard = args.system and len(speakers) <= ENOUGH_ENROLLED
+    is_heard = args.system and len(speakers) <= _MOST_SPEAKERS_HEARD
     tests = spread(tests, _MOST_HEARD) if is_heard else tests
     owners = [test.speaker_of[key] for key in tests]
     truth = positions(owners, speakers)
