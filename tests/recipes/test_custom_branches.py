@@ -48,3 +48,9 @@ def test_ready_made_embeddings_meet_every_back_end():
         assert results["all", "embeddings", system, "id_error"][0] < 20
     assert results["trials", "all", "fusion", "cllr"][0] < 0.4
     assert np.loadtxt("w/exp/scores.txt", usecols=2).size == 10 * len(chosen)
+
+
+def test_the_pretrained_preset_calibrates_another_network(spkrec, corpus, tiny):
+    options = ("--preset=pretrained", f"--network={tiny}/wespeaker.onnx", "--augment=", "--stop-stage=8")
+    run_recipe("custom", "--corpus", corpus, "--work=w", *options)
+    assert_gives_the_recipes_scores(spkrec, "w", corpus)

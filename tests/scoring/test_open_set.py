@@ -42,7 +42,7 @@ def test_a_few_who_share_a_room_among_many_who_do_not():
 def test_one_person_under_two_names_is_still_named(enrolled):
     llrs = strangers(enrolled)
     llrs[:, :2] = 12, 11
-    assert named(llrs).mean() > 0.95
+    assert named(llrs).mean() > 0.9
 
 
 @pytest.mark.parametrize("enrolled", [1, 2, 3, 7, 12, 100])

@@ -141,7 +141,7 @@ def plan_training(data: DataDir, settings: PlanSettings, enrolled: Collection[st
     )
     if not is_apart:
         notes.append(
-            "Real strangers get a name more often than the report estimates"
+            "Real strangers may get a name more often than the report estimates"
             + (", and with so few speakers very often." if len(everyone) < _FEW_FOR_STRANGERS else ".")
         )
     if len(calibration_backend_set.speaker_of) == settings.max_utterances:

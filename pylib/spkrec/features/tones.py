@@ -8,8 +8,8 @@ from spkrec.features.steady_frames import steady_frames
 from spkrec.numerics.arrays import Array, spans
 
 _BLOCK_SECONDS, _LEVEL_BLOCKS, _LEVEL_RATIO = 0.025, 4, 1.1
-# Anything 40 dB below the loudest sound is left to the speech detector.
-_AUDIBLE_SHARE = 1e-4
+# Anything 30 dB below the loudest sound after pre-emphasis, as hum is, is left to the speech detector.
+_AUDIBLE_SHARE = 1e-3
 _LEAST_FRAMES = 8
 _STRETCH_SECONDS = 60
 
@@ -29,7 +29,7 @@ def _in_tones(samples: Array, rate: int) -> Array:
     """A mask over the samples."""
     if not _holds_its_level(samples, rate):
         return np.zeros(len(samples), bool)
-    settings = SpectrumSettings(sample_frequency=rate, num_mel_bins=40, snip_edges=False)
+    settings = SpectrumSettings(sample_frequency=rate, num_mel_bins=40, snip_edges=False, raw_energy=False)
     log_banks, log_energy = log_fbank(samples, settings)
     is_tone = steady_frames(log_banks) & (log_energy > log_energy.max() + np.log(_AUDIBLE_SHARE))
     # Digital silence is steady too, and would take the few frames at its edges with it.

@@ -4,8 +4,8 @@ Example:
   spkrec measure-answers calibration.mdl data/enroll data/test out.json all/fusion=scp:llr.scp
 
 Each test goes through the open-set decision twice: with everyone enrolled, and with its own speaker left out,
-as a stranger. With 20 speakers or fewer, --system hears up to 500 tests. With more, the table of ratios stands
-in, without the enrolled speakers' scores for each other. See also calibrate-speakers and report.
+as a stranger. With 20 speakers or fewer, --system hears up to 500 tests. With more, the table of ratios
+stands in, without the enrolled speakers' scores for each other. See also calibrate-speakers and report.
 """
 
 import numpy as np
