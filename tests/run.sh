@@ -6,4 +6,6 @@ if [ -d .venv ] || ! command -v spkrec >/dev/null || ! python3 -c 'import hypoth
   utils/setup_venv.sh test
 fi
 . ./path.sh
+# The workers already fill the cores.
+export OPENBLAS_NUM_THREADS=1
 exec python3 -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal "$@"

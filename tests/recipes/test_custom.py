@@ -60,6 +60,7 @@ def test_the_default_preset_holds_its_calibration_speakers_out_of_every_model(sp
         ("glomm", {"ldrl": 18}),
     ],
 )
+@pytest.mark.slow
 def test_other_features_and_systems_are_far_from_chance(spkrec, larger_corpus, feature, most_errors):
     systems = ",".join(most_errors)
     options = (*SMALL, "--rank=30", "--stop-stage=8", "--feature", feature, "--systems", systems)

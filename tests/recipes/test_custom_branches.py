@@ -10,6 +10,7 @@ from recipe_checks import assert_gives_the_recipes_scores
 from speaker_clouds import clouds
 
 
+@pytest.mark.slow
 def test_every_kind_of_vector_joins_the_fusion_and_the_system(spkrec, corpus):
     pytest.importorskip("torch")
     options = ("--systems=ivector_plda,extended,ldrl,xvector_plda,elm", "--xvector-options=--epochs=1")

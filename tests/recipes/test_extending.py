@@ -45,6 +45,7 @@ def test_a_config_is_a_feature_and_own_scores_join_the_fusion(spkrec, larger_cor
     assert_gives_the_recipes_scores(spkrec, "my_work", larger_corpus)
 
 
+@pytest.mark.slow
 def test_ready_made_features_run_through_the_papers_recipes():
     write_timit("my_ntimit", 6)
     run_example(blocks("bash")[1])

@@ -75,6 +75,7 @@ def test_only_what_a_change_affects_is_redone(corpus, finished):
     assert b"voice001/new.wav" in scores("w")
 
 
+@pytest.mark.slow
 def test_kill_9_at_random_moments(corpus, finished):
     chance = random.Random(0)
     for _ in range(8):
@@ -146,6 +147,7 @@ def test_em_resumes_from_its_last_iteration_unless_its_data_has_changed(spkrec, 
         pytest.param("run_slurm --mem 1G", 3, marks=needs_scheduler("slurm")),
     ],
 )
+@pytest.mark.slow
 def test_any_launcher_and_number_of_jobs_give_the_same_system(corpus, finished, launcher, jobs):
     Path("kaldi_style.sh").write_text(KALDI_STYLE_LAUNCHER)
     os.chmod("kaldi_style.sh", 0o755)

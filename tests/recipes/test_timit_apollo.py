@@ -69,6 +69,7 @@ def test_folds_pool_every_sentence_cut_short():
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+@pytest.mark.slow
 def test_xvectors_and_the_other_baselines_join_a_finished_run(timit):
     options, work = timit
     shutil.copytree(work, "work")

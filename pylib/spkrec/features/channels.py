@@ -109,7 +109,7 @@ def codec(samples: Array, rate: int, channel: "Generator", clip: "Generator") ->
     with av.open(coded, "w", format=container) as output:
         stream = output.add_stream(name, rate=_CODEC_RATE, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = round(_log_uniform(channel, least, most))
+        stream.codec_context.bit_rate = round(_log_uniform(channel, least, most))
         output.mux([*stream.encode(frame), *stream.encode(None)])
     with av.open(io.BytesIO(coded.getvalue()), "r") as source_file:
         frames = list(source_file.decode(audio=0))
