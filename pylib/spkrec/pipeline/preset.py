@@ -66,6 +66,7 @@ class Preset:
     backends: dict[str, Backend]
     systems: dict[str, SystemParts]
     augmentation: Template
+    outside_training: Template
     statistics: Template
     calibration: Template
     calibration_in_sample: Template

@@ -83,7 +83,9 @@ class VectorJobs:
             lines = self.lines({"source": front_end.ready, "set": source_set, "max_lost": {"of": "max_lost"}})
         else:
             step, compress = "make_features", self._options.compress and name in _TRAINING_SETS
-            lines = [*self.lines(front_end.settings or {}), *front_end.more_lines, *self._reading_audio(name)]
+            as_heard = {} if name in _TRAINING_SETS else self._plan.preset.outside_training
+            settings = (front_end.settings or {}) | as_heard
+            lines = [*self.lines(settings), *front_end.more_lines, *self._reading_audio(name)]
             lines += self.lines({"subsample": tables.frame_step, "compress": compress}) + self._refused(name)
         config = self._files.config(f"{tables.folder}/features.conf", lines)
         self._files.add(
