@@ -54,7 +54,7 @@ def test_the_default_preset_holds_its_calibration_speakers_out_of_every_model(sp
 @pytest.mark.parametrize(
     ("feature", "most_errors"),
     [
-        ("plp", {"gmm_ubm": 18, "supervector": 32}),
+        ("plp", {"gmm_ubm": 18, "supervector": 36}),  # the latter is 26 to 33, by the seed
         ("ssc", {"supervector_standardised": 27, "elm": 29}),
         ("pitch", {"extended": 19}),
         ("glomm", {"ldrl": 18}),
